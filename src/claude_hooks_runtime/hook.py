@@ -13,8 +13,14 @@ if TYPE_CHECKING:
     from typing import Any
 
     Answer = dict[str, Any]
+else:
+    Answer = dict
 
 TRIAL_VARIABLE = "CLAUDE_HOOKS_TRIAL"
+
+
+class Notice(Exception):
+    """Something that keeps a hook from its work. The user is told, and nothing is blocked."""
 
 
 class Call:
@@ -25,10 +31,17 @@ class Call:
         self.event: str = data.get("hook_event_name", "")
         self.tool: str = data.get("tool_name", "")
         self.tool_input: dict[str, Any] = data.get("tool_input") or {}
+        self.session: str = data.get("session_id", "")
         self.cwd: str = data.get("cwd") or os.getcwd()
         self.project: str = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         self.is_trial = bool(os.environ.get(TRIAL_VARIABLE))
         self._options = [argument.partition("=") for argument in arguments]
+
+    @property
+    def file(self) -> str:
+        """The file that the tool call names, if any."""
+        name = self.tool_input.get("file_path") or self.tool_input.get("notebook_path")
+        return os.path.join(self.cwd, name) if isinstance(name, str) else ""
 
     def values(self, name: str) -> list[str]:
         """A list option, which arrives as one `--name=value` for each item."""
@@ -62,9 +75,28 @@ class Call:
         return {"decision": "block", "reason": reason}
 
 
+def script_name() -> str:
+    return os.path.basename(sys.argv[0]).removesuffix(".py")
+
+
 def run(respond: Callable[[Call], Answer | None]) -> None:
     """Answer the event on stdin. No answer means no opinion."""
-    call = Call(quickjson.loads(sys.stdin.buffer.read().decode("utf-8", "replace")), sys.argv[1:])
-    answer = respond(call)
+    call = _read_call()
+    try:
+        answer = respond(call)
+    except Notice as notice:
+        answer = call.tell_user(f"{script_name()}: {notice}")
+    except OSError as error:
+        sys.exit(f"{script_name()}: {error}")
     if answer:
         sys.stdout.write(quickjson.dumps(answer))
+
+
+def _read_call() -> Call:
+    try:
+        data = quickjson.loads(sys.stdin.buffer.read().decode("utf-8", "replace").removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict) or not isinstance(data.get("tool_input") or {}, dict):
+        sys.exit(f"{script_name()}: stdin must hold a Claude Code event as a JSON object")
+    return Call(data, sys.argv[1:])

@@ -1,0 +1,54 @@
+"""Which files a call is about."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from claude_hooks_runtime.hook import Call
+from claude_hooks_runtime.programs import git
+from claude_hooks_runtime.project import Project, matches, walk
+from claude_hooks_runtime.storage import digest, read_text
+
+
+def files_of(call: Call, project: Project) -> list[str]:
+    """The edited file after a tool call, else all changed ones, deleted ones too; within the `files` option."""
+    if call.tool:
+        paths = [os.path.realpath(call.file)] if call.file else []
+    else:
+        paths = [path for path in _changed(call, project) if not os.path.islink(path)]
+        paths = [path for path in paths if not project.name(path).startswith(".claude/")]
+    wanted = call.values("files")
+    return [path for path in paths if project.owns(path) and (not wanted or matches(project.name(path), wanted))]
+
+
+def fingerprint(paths: list[str]) -> str:
+    return digest([(path, _modified(path)) for path in paths])
+
+
+def _changed(call: Call, project: Project) -> list[str]:
+    """What git calls changed, and what this session wrote and then committed. Without git, what it wrote."""
+    started = _session_start(call)
+    if not project.repository:
+        return [path for path in walk(project.root) if _modified(path) > started]
+    status = git(project.root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
+    paths = {os.path.normpath(f"{project.repository}/{entry[3:]}") for entry in status.split("\0") if entry}
+    if started:
+        log = git(project.root, "log", f"--since=@{int(started)}", "--format=", "--name-only", "-z", ".")
+        committed = (os.path.normpath(f"{project.repository}/{name}") for name in log.split("\0") if name)
+        paths.update(path for path in committed if _modified(path) > started)
+    return sorted(paths)
+
+
+def _session_start(call: Call) -> float:
+    """The time of the transcript's first entry; 0 if it is not known."""
+    stamp = re.search(r'"timestamp": ?"([-\dT:.]{23})Z"', read_text(call.data.get("transcript_path") or "", 200_000))
+    if not stamp:
+        return 0
+    from datetime import datetime
+
+    return datetime.fromisoformat(stamp[1] + "+00:00").timestamp()
+
+
+def _modified(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0

@@ -1,0 +1,46 @@
+"""What a hook remembers from one run to the next. Forgetting costs only repeated work, so it is never an error."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from claude_hooks_runtime.hook import Answer, Call, script_name
+from claude_hooks_runtime.storage import digest, open_private, prune, read_text, state_path
+
+_KEPT_SECONDS = 14 * 24 * 3600
+
+
+class Memory:
+    """One text for this hook, with these options, in this project. A trial run has no past and leaves none."""
+
+    def __init__(self, call: Call, *topic: object) -> None:
+        self._name = digest(call.project, sys.argv, topic)
+        self._is_trial = call.is_trial
+
+    def recall(self) -> str:
+        with suppress(OSError):
+            return "" if self._is_trial else read_text(state_path("memory", self._name))
+        return ""
+
+    def keep(self, text: str) -> None:
+        if self._is_trial:
+            return
+        with suppress(OSError):
+            path = state_path("memory", self._name)
+            prune(os.path.dirname(path), time.time() - _KEPT_SECONDS)
+            with open(path, "w", encoding="utf-8", errors="replace", opener=open_private) as file:
+                file.write(text)
+
+
+def tell_user_once(call: Call, notices: list[str]) -> Answer:
+    """Those of the notices that this session has not seen yet."""
+    fresh = []
+    for notice in notices:
+        memory = Memory(call, call.session, notice)
+        if not memory.recall():
+            memory.keep("told")
+            fresh.append(f"{script_name()}: {notice}")
+    return call.tell_user("\n".join(fresh)) if fresh else {}

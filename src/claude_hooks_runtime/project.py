@@ -1,0 +1,116 @@
+"""The tree that Claude works in, and what lies nearest to a file in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+
+from claude_hooks_runtime.hook import Call, Notice
+from claude_hooks_runtime.storage import is_inside, read_text
+
+SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_TOOL_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
+_FOREIGN_FOLDERS = {".git", ".venv", "venv", "node_modules", "__pycache__", "claude-hooks.local"}
+_MOST_WALKED = 20_000
+
+
+class Project:
+    def __init__(self, call: Call) -> None:
+        self._start = os.path.realpath(call.project)
+        self.root = self._start
+        checkout = git_root(os.path.realpath(call.cwd))
+        if checkout and not is_inside(self.root, checkout) and "/worktrees/" in read_text(f"{checkout}/.git"):
+            self.root = checkout  # Claude has entered a worktree, which the project variable does not follow
+        self.repository = git_root(self.root)
+        self.top = self.repository if self.repository not in ("", os.path.expanduser("~")) else self.root
+
+    def owns(self, path: str) -> bool:
+        """Whether this is the project's own work: not outside it, not a dependency, not an installed hook."""
+        parts = os.path.relpath(path, self.top).split(os.sep) if is_inside(path, self.top) else None
+        return bool(
+            parts and _FOREIGN_FOLDERS.isdisjoint(parts) and ".claude/hooks/claude-hooks/" not in "/".join(parts)
+        )
+
+    def name(self, path: str) -> str:
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def folders_above(self, path: str) -> list[str]:
+        """From the folder of a file, or from a folder itself, up to the top of the project."""
+        return [folder for folder in _upward(path) if is_inside(folder, self.top) and os.path.isdir(folder)]
+
+    def nearest(self, path: str, *markers: str) -> str:
+        """The closest folder above a file that has one of the markers; empty if there is none."""
+        return next((folder for folder in self.folders_above(path) if has_marker(folder, markers)), "")
+
+    def tool_folders(self, path: str) -> list[str]:
+        folders = dict.fromkeys([*self.folders_above(path), self._start])
+        candidates = (os.path.join(folder, tools) for folder in folders for tools in _TOOL_FOLDERS)
+        return [folder for folder in candidates if os.path.isdir(folder)]
+
+    def find_program(self, name: str, path: str, own_only: bool = False) -> str:
+        """A program as installed nearest to a file, or else on PATH."""
+        return find_program(name, self.tool_folders(path) + ([] if own_only else os.get_exec_path()))
+
+    def program(self, name: str, path: str) -> str:
+        if found := self.find_program(name, path):
+            return found
+        raise Notice(f"{name} is not in .venv, in node_modules/.bin or on PATH, so it was not run.")
+
+
+def find_program(name: str, folders: Iterable[str] | None = None) -> str:
+    endings = (".exe", ".cmd") if os.name == "nt" else ("",)
+    folders = os.get_exec_path() if folders is None else folders
+    paths = (os.path.join(folder, name + ending) for folder in folders if os.path.isabs(folder) for ending in endings)
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")
+
+
+def has_marker(folder: str, markers: Iterable[str]) -> bool:
+    """A marker is a file's name, the start of one (`name*`), or a file and text in it (`name:text`)."""
+    for marker in markers:
+        name, _, text = marker.partition(":")
+        if name.endswith("*"):
+            if any(entry.startswith(name[:-1]) for entry in os.listdir(folder)):
+                return True
+        elif os.path.exists(path := os.path.join(folder, name)) and (not text or text in read_text(path)):
+            return True
+    return False
+
+
+def suffix(path: str) -> str:
+    """A file's extension; `.sh` for a shell script that has none."""
+    if extension := os.path.splitext(path)[1].lower():
+        return extension
+    first_line = read_text(path, 200).partition("\n")[0]
+    is_shell = first_line.startswith("#!") and {"sh", "bash", "dash", "ksh"} & {*first_line.replace("/", " ").split()}
+    return ".sh" if is_shell else ""
+
+
+def matches(name: str, patterns: list[str]) -> bool:
+    """Whether a glob covers a project path, the end of it, or a folder above it."""
+    if not patterns:
+        return False
+    from fnmatch import fnmatchcase
+
+    globs = [pattern.replace("**/", "*").removeprefix("./").strip("/") for pattern in patterns]
+    return any(fnmatchcase(f"/{name}/", f"*/{glob}/*") for glob in globs)
+
+
+def git_root(folder: str) -> str:
+    return next((above for above in _upward(folder) if os.path.exists(os.path.join(above, ".git"))), "")
+
+
+def walk(root: str) -> Iterator[str]:
+    """The files below a folder, without hidden folders, dependencies and build output, up to a limit."""
+    count = 0
+    for folder, children, names in os.walk(root):
+        children[:] = sorted(name for name in children if name[0] != "." and name not in {*_FOREIGN_FOLDERS, "target"})
+        yield from (os.path.join(folder, name) for name in sorted(names))
+        count += len(names) + 1
+        if count > _MOST_WALKED:
+            return
+
+
+def _upward(path: str) -> Iterator[str]:
+    yield path
+    while path != (path := os.path.dirname(path)):
+        yield path

@@ -1,0 +1,130 @@
+"""Carrying out a plan: all of it, or nothing."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from claude_hooks.changes.plan import Change, Plan
+from claude_hooks.errors import Refusal
+from claude_hooks.files import DISK, Content
+from claude_hooks.settings.places import Places
+
+
+@contextlib.contextmanager
+def locked(places: Places) -> Iterator[None]:
+    """Keep other runs from writing. The folders themselves are locked, which leaves no file behind."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            folders = (places.machine.home, places.machine.config_dir, places.local_root)
+            for folder in sorted({os.path.realpath(folder) for folder in folders if folder}):
+                # Where a file system has no locks, a commit still notices another writer.
+                with contextlib.suppress(OSError):
+                    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+                    stack.callback(os.close, descriptor)
+                    fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def commit(plan: Plan) -> list[Path]:
+    """Returns the folders that had to be made."""
+    changes = plan.changes
+    folders: list[Path] = []
+    done: list[Change] = []
+    try:
+        # A full disk shows here, before the first file is replaced.
+        for change in changes:
+            with _naming(change):
+                if change.after:
+                    _make_folders(change.target.parent, folders)
+                    _stage(change.target, change.after)
+        for change in changes:
+            _check_unchanged(change)
+        for change in changes:
+            for path, prove in plan.proofs:
+                if path == change.path:
+                    prove()
+            with _naming(change):
+                _check_unchanged(change)
+                _swap(change.target, change.after)
+            done.append(change)
+    except BaseException:
+        _roll_back(changes, done, folders)
+        raise
+    _remove_empty(plan.spare_folders)
+    return folders
+
+
+@contextlib.contextmanager
+def _naming(change: Change) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Refusal(f"{change.path}: cannot be written: {error.strerror}. Nothing was changed") from None
+
+
+def _check_unchanged(change: Change) -> None:
+    if DISK.read(change.target) != change.before:
+        raise Refusal(f"{change.path}: something else changed the file meanwhile. Nothing was written; try again")
+
+
+def _make_folders(folder: Path, made: list[Path]) -> None:
+    for missing in reversed([path for path in (folder, *folder.parents) if not os.path.lexists(path)]):
+        missing.mkdir(exist_ok=True)
+        made.append(missing)
+
+
+def _staging_path(target: Path) -> Path:
+    # A fixed name, so that the next run clears away what a killed one left.
+    return target.with_name(f".{target.name}.claude-hooks-new")
+
+
+def _stage(target: Path, content: Content) -> None:
+    staged = _staging_path(target)
+    staged.unlink(missing_ok=True)
+    with open(staged, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(content.data)
+        file.flush()
+        os.fsync(file.fileno())
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            owner = target.stat()
+            os.chown(staged, owner.st_uid, owner.st_gid)
+    staged.chmod(content.mode)
+
+
+def _swap(target: Path, content: Content | None) -> None:
+    if content:
+        os.replace(_staging_path(target), target)
+    else:
+        target.unlink()
+    cache = target.parent / "__pycache__"
+    if target.suffix == ".py" and not cache.is_symlink():
+        # Python would take the old bytecode for a file of the same size that is replaced within the second.
+        with contextlib.suppress(OSError):
+            for name in os.listdir(cache):
+                if name.startswith(f"{target.stem}.") and name.endswith(".pyc"):
+                    (cache / name).unlink()
+            cache.rmdir()
+
+
+def _roll_back(changes: list[Change], done: list[Change], folders: list[Path]) -> None:
+    for change in changes:
+        with contextlib.suppress(OSError):
+            _staging_path(change.target).unlink()
+    # If one step fails, the earlier ones stay: they are what it depends on.
+    with contextlib.suppress(OSError):
+        for change in reversed(done):
+            if change.before:
+                _stage(change.target, change.before)
+            _swap(change.target, change.before)
+    _remove_empty(folders)
+
+
+def _remove_empty(folders: list[Path]) -> None:
+    for folder in sorted(set(folders), reverse=True):
+        with contextlib.suppress(OSError):
+            folder.rmdir()

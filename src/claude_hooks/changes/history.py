@@ -1,0 +1,118 @@
+"""What `undo` takes back. It is private and outside the repository, because settings hold secrets."""
+
+import base64
+import contextlib
+import json
+import os
+import time
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from claude_hooks.changes.commit import commit
+from claude_hooks.changes.plan import PRIVATE, Plan
+from claude_hooks.errors import Refusal
+from claude_hooks.files import Content
+from claude_hooks.settings.places import Places
+
+FORMAT = 1
+KEPT_FOR_A_PROJECT = 50
+KEPT_IN_ALL = 500
+
+
+class Step(NamedTuple):
+    entry: Path
+    title: str
+
+
+def commit_remembered(plan: Plan, title: str) -> None:
+    """The entry is written first, so that a run that is killed half way can be undone as well."""
+    entry = _remember(plan, title)
+    try:
+        commit(plan)
+    except BaseException:
+        if entry:
+            entry.unlink(missing_ok=True)
+        raise
+    everything = sorted(entry.parent.glob("*.json")) if entry else []
+    for old in {*_entries(plan.places)[:-KEPT_FOR_A_PROJECT], *everything[:-KEPT_IN_ALL]}:
+        old.unlink(missing_ok=True)
+
+
+def _folder(places: Places) -> Path | None:
+    return places.machine.state_dir / "history" if places.machine.state_dir else None
+
+
+def _project_key(places: Places) -> str:
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(places.project)).hexdigest()[:16]
+
+
+def _entries(places: Places) -> list[Path]:
+    folder = _folder(places)
+    return sorted(folder.glob(f"*-{_project_key(places)}.json")) if folder else []
+
+
+def _remember(plan: Plan, title: str) -> Path | None:
+    folder = _folder(plan.places)
+    if not folder:
+        plan.notes.append("This cannot be undone: without HOME there is no place for the history.")
+        return None
+    changes = plan.changes
+    new_folders = {str(path) for change in changes for path in change.target.parents if not os.path.lexists(path)}
+    files = [
+        {"path": str(path), "target": str(target), "before": _pack(before), "after": _pack(after)}
+        for path, target, before, after in changes
+    ]
+    text = json.dumps({"format": FORMAT, "title": title, "files": files, "new_folders": sorted(new_folders)})
+    # The clock may be set back; the order must not be.
+    latest = max((int(path.name[:20]) for path in folder.glob("[0-9]" * 20 + "-*.json")), default=0)
+    entry = folder / f"{max(time.time_ns(), latest + 1):020}-{_project_key(plan.places)}.json"
+    staged = folder / f"{os.getpid()}.new"
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        # Some keep their whole home directory in git.
+        (folder / ".gitignore").write_text("*\n")
+        staged.touch(PRIVATE)
+        staged.write_text(text)
+        return staged.replace(entry)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            staged.unlink()
+        plan.notes.append(f"This cannot be undone: {folder} cannot be written ({error.strerror}).")
+        return None
+
+
+def _pack(content: Content | None) -> dict[str, Any] | None:
+    return (
+        {"mode": content.mode, "data": base64.b64encode(zlib.compress(content.data, 1)).decode()} if content else None
+    )
+
+
+def _unpack(packed: dict[str, Any] | None) -> Content | None:
+    return Content(zlib.decompress(base64.b64decode(packed["data"])), int(packed["mode"])) if packed else None
+
+
+def plan_undo(plan: Plan) -> Step:
+    entries = _entries(plan.places)
+    if not entries:
+        raise Refusal("there is nothing to undo in this project")
+    entry = entries[-1]
+    try:
+        stored = json.loads(entry.read_bytes())
+        if stored["format"] != FORMAT:
+            raise Refusal(f"{entry}: written by a newer claude-hooks; upgrade to undo this change")
+        files = [
+            (Path(file["path"]), Path(file["target"]), _unpack(file["before"]), _unpack(file["after"]))
+            for file in stored["files"]
+        ]
+        plan.spare_folders += map(Path, stored["new_folders"])
+        step = Step(entry, str(stored["title"]))
+    except (ValueError, KeyError, TypeError, zlib.error):
+        raise Refusal(f"{entry}: this entry of the history is damaged; delete it to reach the earlier ones") from None
+    for path, target, before, after in reversed(files):
+        if plan.target(path) != target or plan.read(path) not in (before, after):
+            raise Refusal(f"{path}: changed since `{step.title}`, so undoing that would lose the later change")
+        plan.put(path, before, anywhere=True)
+    return step

@@ -1,0 +1,129 @@
+"""A set of file changes that is worked out in full before any of it is made."""
+
+import os
+import stat
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from claude_hooks.errors import Refusal
+from claude_hooks.files import DISK, MAX_BYTES, Content, Files
+from claude_hooks.settings.places import Places
+
+PRIVATE = 0o600
+
+
+class Change(NamedTuple):
+    path: Path
+    """As the user knows it."""
+    target: Path
+    """With links followed."""
+    before: Content | None
+    after: Content | None
+
+
+class Plan(Files):
+    """Reading through a plan shows the disk as it will be.
+
+    Files are written in the order of their last `write`, and deleted after that, so callers put first what the
+    rest depends on.
+    """
+
+    def __init__(self, places: Places, follow_links: bool = False) -> None:
+        self.places = places
+        self.notes: list[str] = []
+        """What to tell the user, beside the list of files."""
+        self.proofs: list[tuple[Path, Callable[[], None]]] = []
+        """Each is called just before its file is written, and can refuse the whole change."""
+        self.spare_folders: list[Path] = []
+        """Removed at the end if they are empty."""
+        self._follow_links = follow_links
+        self._seen: dict[Path, Content | None] = {}
+        self._changes: dict[Path, Change] = {}
+        self._targets: dict[Path, Path] = {}
+
+    def target(self, path: Path) -> Path:
+        if path not in self._targets:
+            self._targets[path] = Path(os.path.realpath(path)) if "\0" not in str(path) else path
+        return self._targets[path]
+
+    def read(self, path: Path) -> Content | None:
+        target = self.target(path)
+        return self._changes[target].after if target in self._changes else self._on_disk(path)
+
+    def _on_disk(self, path: Path) -> Content | None:
+        # A commit compares the disk with this first sight of it.
+        target = self.target(path)
+        if target not in self._seen:
+            self._seen[target] = DISK.read(path)
+        return self._seen[target]
+
+    def status(self, path: Path) -> int | None:
+        change = self._changes.get(self.target(path))
+        if change:
+            return stat.S_IFREG | change.after.mode if change.after else None
+        return super().status(path)
+
+    @property
+    def changes(self) -> list[Change]:
+        made = [change for change in self._changes.values() if change.before != change.after]
+        return sorted(made, key=lambda change: change.after is None)
+
+    def copy(self) -> "Plan":
+        """A plan to try something on."""
+        other = Plan(self.places, self._follow_links)
+        other.adopt(self)
+        return other
+
+    def adopt(self, other: "Plan") -> None:
+        self.notes, self.proofs, self._changes = list(other.notes), list(other.proofs), dict(other._changes)
+        self.spare_folders, self._seen, self._targets = list(other.spare_folders), other._seen, other._targets
+
+    def write(self, path: Path, data: bytes, *, new_mode: int = 0o666, anywhere: bool = False) -> None:
+        """An existing file keeps its mode. `anywhere` is for a path that no project had a say in."""
+        if len(data) > MAX_BYTES:
+            raise Refusal(f"{path}: the file would grow past the limit of 2 MiB")
+        current = self.read(path)
+        self.put(path, Content(data, current.mode if current else new_mode & ~_umask()), anywhere=anywhere)
+
+    def make_executable(self, path: Path, *, anywhere: bool = False) -> None:
+        content = self.read(path)
+        if content and not content.executable:
+            self.put(path, content._replace(mode=content.mode | (content.mode & 0o444) >> 2), anywhere=anywhere)
+
+    def delete(self, path: Path, *, anywhere: bool = False) -> None:
+        self.put(path, None, anywhere=anywhere)
+
+    def put(self, path: Path, content: Content | None, *, anywhere: bool = False) -> None:
+        if content == self.read(path):
+            return
+        before, target = self._on_disk(path), self.target(path)
+        if not anywhere:
+            self._check_inside_project(path, target)
+        if before and (not content or content.data != before.data):
+            _check_writable(path, target, before)
+        self._changes.pop(target, None)
+        self._changes[target] = Change(path, target, before, content)
+
+    def _check_inside_project(self, path: Path, target: Path) -> None:
+        """A repository's links and settings may be a stranger's, so they do not choose where we write."""
+        places = self.places
+        roots = [self.target(root) for root in (places.project, places.local_root)]
+        if places.git_root and not places.machine.is_home(places.git_root):
+            roots.append(self.target(places.git_root))
+        inside = [target.relative_to(root).parts for root in roots if target.is_relative_to(root)]
+        if not self._follow_links and not any(".git" not in map(str.lower, parts) for parts in inside):
+            where = "lies" if path == target else f"leads to {target},"
+            raise Refusal(f"{path}: {where} outside the project's files. To write there, add --follow-links")
+
+
+def _check_writable(path: Path, target: Path, content: Content) -> None:
+    # The mode is asked as well, since root may write anything.
+    if not content.mode & 0o222 or not os.access(target, os.W_OK):
+        raise Refusal(f"{path}: the file is read-only")
+
+
+def _umask() -> int:
+    mask = os.umask(0o077)
+    os.umask(mask)
+    return mask

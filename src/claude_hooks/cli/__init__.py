@@ -1,0 +1,1 @@
+"""Arguments in, one error boundary out."""

@@ -1,0 +1,105 @@
+"""The command table and the error boundary."""
+
+import contextlib
+import importlib
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from claude_hooks import __version__
+from claude_hooks.errors import Refusal
+from claude_hooks.report import terminal
+
+# Each command and where it lives. Only the module of the one that is asked for is imported.
+_COMMANDS = {
+    "init": "wizard:init",
+    "templates": "templates:templates",
+    "add": "add:add",
+    "new": "add:new",
+    "list": "listing:list_hooks",
+    "remove": "manage:remove",
+    "disable": "manage:disable",
+    "enable": "manage:enable",
+    "move": "manage:move",
+    "update": "manage:update",
+    "undo": "manage:undo",
+    "doctor": "doctor:doctor",
+    "lint": "doctor:lint",
+    "rules": "doctor:rules",
+    "explain": "explain:explain",
+    "test": "trial:test",
+    "config": "config:app",
+}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        terminal.say(f"claude-hooks {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Install, explain, test and repair Claude Code hooks and settings.
+
+    Without a command, on a terminal, starts the wizard.
+    """
+    if context.invoked_subcommand:
+        return
+    if not terminal.is_interactive():
+        terminal.say(context.get_help())
+        return
+    from claude_hooks.cli.wizard import init
+
+    init()
+
+
+def build(asked: str = "") -> typer.Typer:
+    # Plain help, because drawing it with rich takes longer than any command.
+    app = typer.Typer(
+        rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+    )
+    app.callback(invoke_without_command=True)(_root)
+    for name in [asked] if asked in _COMMANDS else [] if asked == "--version" else _COMMANDS:
+        module, _, attribute = _COMMANDS[name].partition(":")
+        command = getattr(importlib.import_module(f"claude_hooks.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def run() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            build(*sys.argv[1:2])(prog_name="claude-hooks")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as done:
+        return int(done.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 1
+    except Refusal as refusal:
+        return _fail(str(refusal), refusal.exit_code)
+    except OSError as error:
+        return _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error), 1)
+    return 0
+
+
+def _fail(message: str, exit_code: int) -> int:
+    with contextlib.suppress(OSError):
+        terminal.remark(terminal.Styled("error: ", "red"), message)
+    return exit_code

@@ -1,0 +1,66 @@
+"""Options that several commands share, and what they lead to."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from claude_hooks.errors import UsageError, did_you_mean
+from claude_hooks.report import secrets, terminal
+from claude_hooks.settings.places import Machine, Places
+from claude_hooks.settings.setup import Setup
+from claude_hooks.spec.events import EVENTS, Event
+
+ScopeName = Literal["user", "project", "local"]
+
+
+def complete_event(incomplete: str) -> list[str]:
+    return [name for name in EVENTS if name.startswith(incomplete)]
+
+
+def _reveal(asked: bool) -> bool:
+    if asked:
+        secrets.reveal()
+    return asked
+
+
+Project = Annotated[
+    Path | None, typer.Option("--project", metavar="DIR", help="Act as if Claude Code were started in this folder.")
+]
+Scope = Annotated[
+    ScopeName, typer.Option("--scope", help="project: the team. local: only you, here. user: all your projects.")
+]
+ScopeFilter = Annotated[ScopeName | None, typer.Option("--scope", help="Look only at this scope.")]
+Format = Annotated[Literal["text", "json"], typer.Option("--format", help="The form of the output.")]
+FlagSettings = Annotated[
+    Path | None,
+    typer.Option("--settings", metavar="FILE", exists=True, help="A file that you pass to claude with --settings."),
+]
+ShowSecrets = Annotated[bool, typer.Option("--show-secrets", callback=_reveal, help="Do not mask credentials.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
+FollowLinks = Annotated[
+    bool, typer.Option("--follow-links", help="Write through a link that leads out of the project.")
+]
+EventArgument = Annotated[str, typer.Argument(metavar="EVENT", autocompletion=complete_event, help="A hook event.")]
+
+
+def find_places(project: Path | None) -> Places:
+    places = Places.find(Machine.detect(), project)
+    if not project and places.project != Path.cwd():
+        terminal.remark(f"Using the project in {places.project}. Start Claude Code there: it does not look upward.")
+    return places
+
+
+def load_setup(project: Path | None, settings: Path | None = None) -> Setup:
+    setup = Setup(find_places(project), flag=settings.absolute() if settings else None)
+    for source in setup.sources:
+        secrets.track(source.value)
+    return setup
+
+
+def event_named(name: str) -> Event:
+    if name not in EVENTS:
+        raise UsageError(
+            f"{name} is not a hook event.{did_you_mean(name, EVENTS) or ' The events: ' + ', '.join(EVENTS)}"
+        )
+    return EVENTS[name]

@@ -1,0 +1,1 @@
+"""Rules: a snapshot in, findings with optional fixes out."""

@@ -1,0 +1,97 @@
+"""What a rule is, and what it reports."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from claude_hooks.jsontext.document import JsonPath, Lines
+from claude_hooks.settings.source import Hook, Source
+
+if TYPE_CHECKING:
+    from claude_hooks.doctor.snapshot import Snapshot
+    from claude_hooks.jsontext.edits import Edit, Splice
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Location(NamedTuple):
+    file: Path
+    lines: Lines
+    start: int = 0
+    end: int = 0
+
+
+def at(source: Source, path: JsonPath = (), key: bool = False) -> Location:
+    return Location(source.path, source.lines, *source.span(path, key))
+
+
+def at_field(hook: Hook, field: str) -> Location:
+    return at(hook.source, (*hook.path, field))
+
+
+class Fix(NamedTuple):
+    """A change to one file, as data. It is a guess until it is declared safe."""
+
+    file: Path
+    edits: "tuple[Edit, ...]" = ()
+    """For JSON."""
+    splices: "tuple[Splice, ...]" = ()
+    """For any text."""
+    make_executable: bool = False
+    safe: bool = False
+
+
+class Problem(NamedTuple):
+    where: Location
+    message: str
+    cost: str
+    """The consequence, in a sentence."""
+    remedy: str
+    effect: str | None = None
+    fix: Fix | None = None
+    hook: Hook | None = None
+    """The hook that it is about, by which the finding can be switched off."""
+
+
+Check = Callable[["Snapshot"], Iterable[Problem]]
+Example = Mapping[str, Any]
+"""Files by their path in the project, or under `~/`: text, or a JSON value. A text with a shebang is executable."""
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    explanation: str
+    check: Check
+    bad: Example
+    good: Example
+    needs: Literal["files", "machine", "run"]
+    """`lint` has only the project's files; `doctor` also this machine; `doctor --run` also trial runs."""
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    problem: Problem
+
+
+RULES: dict[str, Rule] = {}
+
+
+def rule(
+    severity: Severity, *, bad: Example, good: Example, needs: Literal["files", "machine", "run"] = "files"
+) -> Callable[[Check], Check]:
+    """Register a check. Its function's name is the rule's, and its docstring is the manual's text."""
+
+    def register(check: Check) -> Check:
+        name = check.__name__.replace("_", "-")
+        RULES[name] = Rule(name, severity, check.__doc__ or "", check, bad, good, needs)
+        return check
+
+    return register
+
+
+def example(event: str = "PreToolUse", matcher: Any = None, **handler: Any) -> dict[str, Any]:
+    """Project settings with one handler."""
+    group = {} if matcher is None else {"matcher": matcher}
+    defaults = {} if "type" in handler else {"type": "command", "command": "true"}
+    return {".claude/settings.json": {"hooks": {event: [group | {"hooks": [defaults | handler]}]}}}

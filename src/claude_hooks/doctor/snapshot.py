@@ -1,0 +1,26 @@
+"""What the rules look at."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from claude_hooks.settings.setup import Setup
+from claude_hooks.settings.source import Hook, Source
+
+T = TypeVar("T")
+
+
+class Snapshot:
+    def __init__(self, setup: Setup, sources: list[Source] | None = None, run: bool = False) -> None:
+        """Given `sources`, only those are checked, and nothing about this machine counts."""
+        self.setup, self.places, self.files, self.run = setup, setup.places, setup.files, run
+        self.on_machine = sources is None
+        self.sources = setup.sources if sources is None else sources
+        self.hooks: list[Hook] = [hook for source in self.sources for hook in source.hooks]
+        self._derived: dict[Callable[..., Any], Any] = {}
+
+    def derived(self, compute: Callable[["Snapshot"], T]) -> T:
+        """The result of work that several rules share, done once."""
+        if compute not in self._derived:
+            self._derived[compute] = compute(self)
+        result: T = self._derived[compute]
+        return result

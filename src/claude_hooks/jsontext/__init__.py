@@ -1,0 +1,1 @@
+"""JSON with positions, and edits that change only the text that they must."""

@@ -1,0 +1,48 @@
+"""The keys of a settings file. `keys.tsv` has a row for each; an empty `scopes` means every scope."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Key(NamedTuple):
+    name: str
+    type: str
+    values: str
+    """Allowed words, joined with `|`, or a range such as `0..1`."""
+    scopes: str
+    bad_value_drops: str
+    """What a bad value costs: the `file`, or only the `value`."""
+
+    def counts_in(self, layer: str) -> bool:
+        scopes = self.scopes.split(",")
+        return not self.scopes or layer in scopes or (layer == "flag" and "user" in scopes)
+
+
+_ROWS = Path(__file__).with_name("keys.tsv").read_text(encoding="utf-8").splitlines()[1:]
+KEYS = {key.name: key for key in (Key(*row.split("\t")) for row in _ROWS)}
+
+PERMISSION_LISTS = ("allow", "ask", "deny")
+MODES_IGNORED_IN_PROJECTS = ("auto", "bypassPermissions")
+
+TAKEN_WHOLE = {"fallbackModel", "modelPicker", "spellcheck"}
+"""The highest layer's value replaces the others."""
+
+ENTRIES_TAKEN_WHOLE = {"extraKnownMarketplaces", "additionalMarketplaces"}
+
+NEVER_SEARCHED_FOR_HOOKS = {
+    *ENTRIES_TAKEN_WHOLE,
+    *("env", "mcpServers", "managedMcpServers", "pluginConfigs", "enabledPlugins", "skillOverrides", "modelSettings"),
+}
+"""Anywhere else, something that looks like a misplaced guard makes the client skip the file."""
+
+_EFFORT = ("low", "medium", "high", "xhigh", "max")
+STRICTEST_WINS: dict[str, tuple[object, ...]] = {
+    **dict.fromkeys(("disableClaudeAiConnectors", "isolatePeerMachines"), (True, False)),
+    **dict.fromkeys(("enableArtifact", "useAutoModeDuringPlan", "syncClaudeAiPlugins"), (False, True)),
+    **dict.fromkeys(("syncClaudeAiSkills",), (False, True)),
+    "permissions.blockReadsOutsideWorkingDirectories": (True, False),
+    "permissions.blockWritesOutsideWorkingDirectories": (True, False),
+    "permissions.denyInsteadOfPrompting": (True, False),
+    "maxEffortLevel": _EFFORT,
+}
+"""Of the values in all layers, the first in this order counts."""

@@ -1,0 +1,166 @@
+"""JSON Schemas for settings keys, hook groups and handlers. Unknown fields are always allowed."""
+
+from functools import cache
+from typing import Any
+
+from claude_hooks.spec.events import HANDLER_TYPES
+from claude_hooks.spec.keys import KEYS, PERMISSION_LISTS
+
+Schema = dict[str, Any]
+
+STRING: Schema = {"type": "string"}
+BOOLEAN: Schema = {"type": "boolean"}
+NUMBER: Schema = {"type": "number"}
+OBJECT: Schema = {"type": "object"}
+LIST: Schema = {"type": "array"}
+URL: Schema = {"type": "string", "format": "url"}
+
+
+def _list(items: Schema) -> Schema:
+    return {**LIST, "items": items}
+
+
+def _map(values: Schema) -> Schema:
+    return {**OBJECT, "additionalProperties": values}
+
+
+def _object(required: str = "", /, **properties: Schema) -> Schema:
+    return {**OBJECT, "properties": properties, "required": required.split()}
+
+
+def _words(words: str) -> Schema:
+    return {"enum": words.split()}
+
+
+def _each(names: str, schema: Schema) -> dict[str, Schema]:
+    return dict.fromkeys(names.split(), schema)
+
+
+STRINGS = _list(STRING)
+
+GROUP = _object("hooks", matcher=STRING, hooks=LIST)
+UNKNOWN_HANDLER = _object("type", type={"enum": list(HANDLER_TYPES)})
+
+_COMMON: dict[str, Schema] = {
+    **_each("type if statusMessage", STRING),
+    "timeout": {**NUMBER, "exclusiveMinimum": 0},
+    "once": BOOLEAN,
+}
+_ON_FAILURE = _words("continue block")
+HANDLERS = {
+    "command": _object(
+        "command",
+        **_COMMON,
+        **_each("async asyncRewake", BOOLEAN),
+        command=STRING,
+        args=STRINGS,
+        shell=_words("bash powershell"),
+        onFailure=_ON_FAILURE,
+    ),
+    "http": _object("url", **_COMMON, url=URL, headers=_map(STRING), allowedEnvVars=STRINGS, onFailure=_ON_FAILURE),
+    "mcp_tool": _object("server tool", **_COMMON, server=STRING, tool=STRING, input=OBJECT, onFailure=_ON_FAILURE),
+    "prompt": _object("prompt", **_COMMON, prompt=STRING, model=STRING, continueOnBlock=BOOLEAN),
+    "agent": _object("prompt", **_COMMON, prompt=STRING, model=STRING),
+}
+
+FIELD_SINCE = {"if": "2.1.85", "args": "2.1.139", "continueOnBlock": "2.1.139", "onFailure": "2.1.295"}
+TYPE_SINCE = {"prompt": "2.0.30", "http": "2.1.63", "mcp_tool": "2.1.118"}
+
+_MARKETPLACE_FIELDS = {
+    "github": "repo",
+    "git": "url",
+    "url": "url",
+    "npm": "package",
+    "file": "path",
+    "directory": "path",
+    "hostPattern": "hostPattern",
+    "pathPattern": "pathPattern",
+    "settings": "name plugins",
+    "skills-dir": "",
+}
+_MARKETPLACE_KIND = {"enum": list(_MARKETPLACE_FIELDS)}
+_MARKETPLACES = _list(
+    _object("source", source=_MARKETPLACE_KIND)
+    | {
+        "allOf": [
+            {
+                "if": _object("source", source={"const": kind}),
+                "then": _object(fields, url=URL if kind == "url" else STRING),
+            }
+            for kind, fields in _MARKETPLACE_FIELDS.items()
+        ]
+    }
+)
+_COMMAND = _object("type command", type=_words("command"), command=STRING)
+_SANDBOX = _object(
+    **_each("enabled failIfUnavailable autoAllowBashIfSandboxed allowUnsandboxedCommands allowAppleEvents", BOOLEAN),
+    **_each("enableWeakerNestedSandbox enableWeakerNetworkIsolation allowNestedUserNamespaces", BOOLEAN),
+    **_each("allowNewRepositories allowManagedExcludedCommandsOnly", BOOLEAN),
+    network=_object(
+        **_each("allowedDomains deniedDomains allowUnixSockets allowMachLookup", STRINGS),
+        **_each("allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly", BOOLEAN),
+        **_each("httpProxyPort socksProxyPort", NUMBER),
+    ),
+    filesystem=_object(**_each("allowWrite denyWrite allowRead denyRead", STRINGS), allowManagedReadPathsOnly=BOOLEAN),
+    credentials=_object(files=_list(_object("path mode")), envVars=_list(_object("name mode"))),
+    ignoreViolations=_map(STRINGS),
+    excludedCommands=STRINGS,
+    ripgrep=_object("command", command=STRING, args=STRINGS),
+)
+
+# What the type column of keys.tsv cannot say.
+_SHAPES: dict[str, Schema] = {
+    **_each("allowedMarketplaces blockedMarketplaces strictKnownMarketplaces", _MARKETPLACES),
+    # A bad rule or variable costs only itself.
+    **{f"permissions.{name}": LIST for name in PERMISSION_LISTS},
+    "env": OBJECT,
+    "allowedChannelPlugins": _list(_object("marketplace plugin", marketplace=STRING, plugin=STRING)),
+    "attribution": _object(commit=STRING, pr=STRING, sessionUrl=BOOLEAN) | {"type": ["boolean", "object"]},
+    "autoMode": _object(**_each("allow soft_deny hard_deny environment", STRINGS), classifyAllShell=BOOLEAN),
+    "enabledPlugins": _map(STRINGS | {"type": ["boolean", "array"]}),
+    "fileSuggestion": _COMMAND,
+    "pluginConfigs": _map(
+        _object(mcpServers=OBJECT, options=_map({"type": ["string", "number", "boolean", "array"]})),
+    ),
+    "remote": _object(defaultEnvironmentId=STRING),
+    "sandbox": _SANDBOX,
+    "skillListingBudgetFraction": {**NUMBER, "exclusiveMinimum": 0, "maximum": 1},
+    "spinnerVerbs": _object("mode verbs", mode=_words("append replace"), verbs=STRINGS),
+    "sshConfigs": _list(_object("id name sshHost", **_each("id name sshHost", STRING), sshPort={"type": "integer"})),
+    "statusLine": _object("type command", **_COMMAND["properties"], padding=NUMBER, hideVimModeIndicator=BOOLEAN),
+    "subagentStatusLine": _COMMAND,
+    "voice": _object(enabled=BOOLEAN, mode=_words("hold tap"), autoSubmit=BOOLEAN),
+    "worktree": _object(symlinkDirectories=STRINGS, sparsePaths=STRINGS, baseRef=_words("fresh head")),
+}
+
+# A bad value under these keys is ignored, but for this one mistake, which costs the file.
+FATAL_PARTS = _each(
+    "extraKnownMarketplaces additionalMarketplaces",
+    {
+        "additionalProperties": {
+            "properties": {"source": {"properties": {"source": {"if": STRING, "then": _MARKETPLACE_KIND}}}}
+        }
+    },
+)
+
+
+@cache
+def key_schema(name: str) -> Schema:
+    key = KEYS[name]
+    return _SHAPES.get(name) or _from_type(key.type, key.values)
+
+
+def _from_type(kind: str, values: str) -> Schema:
+    if kind.startswith("map<"):
+        return _map(_from_type(kind[4:-1], values))
+    if kind.startswith("array<"):
+        return _list(_from_type(kind[6:-1], values))
+    if "|" in kind:
+        first, second = (_from_type(part, values) for part in kind.split("|"))
+        return second | {"type": [first["type"], second["type"]]}
+    if kind == "string" and values:
+        return {"enum": values.split("|")}
+    if ".." in values:
+        bounds = zip(("minimum", "maximum"), values.split(".."), strict=True)
+        return {"type": kind, **{name: int(bound) for name, bound in bounds if bound}}
+    return {} if kind == "any" else {"type": kind}

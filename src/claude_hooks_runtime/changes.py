@@ -11,12 +11,15 @@ from claude_hooks_runtime.project import Project, matches, walk
 from claude_hooks_runtime.storage import digest, read_text
 
 
-def files_of(call: Call, project: Project) -> list[str]:
-    """The edited file after a tool call, else all changed ones, deleted ones too; within the `files` option."""
+def files_of(call: Call, project: Project, all_if_unknown: bool = False) -> list[str]:
+    """The edited file after a tool call, else all changed ones, deleted ones too; within the `files` option.
+
+    What changed is unknown only with neither git nor a transcript.
+    """
     if call.tool:
         paths = [os.path.realpath(call.file)] if call.file else []
     else:
-        paths = [path for path in _changed(call, project) if not os.path.islink(path)]
+        paths = [path for path in _changed(call, project, all_if_unknown) if not os.path.islink(path)]
         paths = [path for path in paths if not project.name(path).startswith(".claude/")]
     wanted = call.values("files")
     return [path for path in paths if project.owns(path) and (not wanted or matches(project.name(path), wanted))]
@@ -26,11 +29,11 @@ def fingerprint(paths: list[str]) -> str:
     return digest([(path, _modified(path)) for path in paths])
 
 
-def _changed(call: Call, project: Project) -> list[str]:
+def _changed(call: Call, project: Project, all_if_unknown: bool) -> list[str]:
     """What git calls changed, and what this session wrote and then committed. Without git, what it wrote."""
     started = _session_start(call)
     if not project.repository:
-        return [path for path in walk(project.root) if _modified(path) > started]
+        return [path for path in walk(project.root) if _modified(path) > started] if started or all_if_unknown else []
     status = git(project.root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
     paths = {os.path.normpath(f"{project.repository}/{entry[3:]}") for entry in status.split("\0") if entry}
     if started:
@@ -41,13 +44,14 @@ def _changed(call: Call, project: Project) -> list[str]:
 
 
 def _session_start(call: Call) -> float:
-    """The time of the transcript's first entry; 0 if it is not known."""
-    stamp = re.search(r'"timestamp": ?"([-\dT:.]{23})Z"', read_text(call.data.get("transcript_path") or "", 200_000))
-    if not stamp:
+    """The earliest time in the transcript, whose entries are not in order; 0 if it is not known."""
+    head = read_text(call.data.get("transcript_path") or "", 200_000)
+    stamps = re.findall(r'"timestamp": ?"([-\dT:.]{23})Z"', head)
+    if not stamps:
         return 0
     from datetime import datetime
 
-    return datetime.fromisoformat(stamp[1] + "+00:00").timestamp()
+    return datetime.fromisoformat(min(stamps) + "+00:00").timestamp()
 
 
 def _modified(path: str) -> float:

@@ -47,13 +47,14 @@ def find(text: str) -> Iterator[Found]:
         yield from (found for found in source(text) if not _is_placeholder(text[found[1] : found[2]]))
 
 
-def is_hard_coded(line: str) -> bool:
-    """Whether a line of code has a credential, or gives a quoted text to a name that marks one."""
-    literals = ((name, value["quoted"]) for name, value in _named_values(line) if value["quoted"])
-    return any(find(line)) or any(
-        len(value) >= 6 and " " not in value and not _is_label(name, value) and is_credential(name, value)
-        for name, value in literals
-    )
+def hard_coded_lines(text: str, most: int = 20) -> set[int]:
+    """Indexes of lines of code that have a credential, or give a quoted word to a name that marks one."""
+    from itertools import islice
+
+    literals = ((name, value["quoted"] or "", value.start()) for name, value in _named_values(text))
+    likely = (start for name, value, start in literals if _is_likely(name, value))
+    starts = [*islice((start for _, start, _ in find(text)), most), *islice(likely, most)]
+    return {text.count("\n", 0, start) for start in starts}
 
 
 def is_credential(name: str, value: str) -> bool:
@@ -206,7 +207,8 @@ def _is_placeholder(value: str) -> bool:
     return len(value) < 200 and "://" not in value and any(part in lower for part in shapes.PLACEHOLDER_PARTS)
 
 
-def _is_label(name: str, value: str) -> bool:
-    """`TOKEN_KEY = "auth_token"` names a field."""
-    words = _words(value)
-    return all(map(str.isalpha, words)) and (_marks_credential(value) or _words(name)[-1] == "key")
+def _is_likely(name: str, value: str) -> bool:
+    if len(value) < 6 or " " in value or not is_credential(name, value):
+        return False
+    # `TOKEN_KEY = "auth_token"` only names a field.
+    return not (all(map(str.isalpha, _words(value))) and (_marks_credential(value) or _words(name)[-1] == "key"))

@@ -90,6 +90,9 @@ def run(respond: Callable[[Call], Answer | None]) -> None:
         sys.exit(f"{script_name()}: {error}")
     if answer:
         sys.stdout.write(quickjson.dumps(answer))
+        if answer.get("decision") == "block":  # A hook in the background wakes Claude only this way.
+            sys.stderr.buffer.write(answer["reason"].encode("utf-8", "replace"))
+            sys.exit(2)
 
 
 def _read_call() -> Call:

@@ -60,7 +60,7 @@ def run(command: list[str], folder: str, offline: bool = True, **variables: str)
         log.seek(0)
         output = _plain(log.read())
     if code in _CANNOT_START:
-        raise failure(command[0], output)
+        raise failure("The command" if command[0] == "sh" else command[0], output)
     return code, output
 
 
@@ -106,6 +106,10 @@ def trim(text: str, room: int = _ROOM) -> str:
     head, tail = text[: room * 2 // 3], text[-room // 3 :]
     head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
     return f"{head}\n[{len(text) - len(head) - len(tail):,} characters left out]\n{tail}"
+
+
+def listing(items: list[str], separator: str = ", ", most: int = 20) -> str:
+    return separator.join(items[:most] + ([f"and {len(items) - most} more"] if items[most:] else []))
 
 
 def _plain(output: bytes) -> str:

@@ -21,6 +21,9 @@ class Job:
     def run(self, *arguments: str, **variables: str) -> tuple[int, str]:
         return programs.run([self.program, *arguments], self.folder, True, **variables)
 
+    def run_given(self) -> tuple[int, str]:
+        return programs.run_given(self.project, programs.with_file(self.call.text("command")), self.files)
+
 
 class Tool:
     """`markers` show that a project has chosen the tool. `fallback` names the files that it takes without them."""
@@ -36,28 +39,42 @@ class Tool:
         self.name, self.use, self.suffixes, self.markers, self.fallback = name, use, suffixes, markers, fallback
 
 
-def work(call: Call, project: Project, files: list[str], tools: list[Tool]) -> tuple[list[str], list[str]]:
-    """What the tools report about the files, and what the user must know about the tools."""
-    groups: dict[tuple[Tool, str, str], list[str]] = {}
-    choices: dict[tuple[str, str], tuple[Tool, str, str] | None] = {}
-    reports, notices = [], []
-    for path in files:
-        kind = (os.path.dirname(path), suffix(path))
-        if kind not in choices:
-            try:
-                choices[kind] = _choose(project, *kind, tools)
-            except Notice as notice:
-                choices[kind] = None
-                notices.append(str(notice))
-        if choice := choices[kind]:
-            groups.setdefault(choice, []).append(path)
-    for (tool, program, folder), paths in groups.items():
-        for start in range(0, len(paths), _BATCH):
-            try:
-                reports.append(tool.use(Job(call, project, program, folder, paths[start : start + _BATCH])))
-            except Notice as notice:
-                notices.append(str(notice))
+def work(
+    call: Call, project: Project, files: list[str], tools: list[Tool], use_given: Callable[[Job], str]
+) -> tuple[list[str], list[str]]:
+    """What the tools, or the user's command, report about the files; and what the user must know about the tools."""
+    notices: list[str] = []
+    if call.text("command"):
+        jobs = [(use_given, Job(call, project, "The command", project.root, [path])) for path in files]
+    else:
+        jobs = [
+            (tool.use, Job(call, project, program, folder, paths[start : start + _BATCH]))
+            for (tool, program, folder), paths in _share_out(project, files, tools, notices).items()
+            for start in range(0, len(paths), _BATCH)
+        ]
+    reports = []
+    for use, job in jobs:
+        try:
+            reports.append(use(job))
+        except Notice as notice:
+            notices.append(str(notice))
     return [report for report in dict.fromkeys(reports) if report], list(dict.fromkeys(notices))
+
+
+def _share_out(
+    project: Project, files: list[str], tools: list[Tool], notices: list[str]
+) -> dict[tuple[Tool, str, str], list[str]]:
+    alike: dict[tuple[str, str], list[str]] = {}
+    for path in files:
+        alike.setdefault((os.path.dirname(path), suffix(path)), []).append(path)
+    shares: dict[tuple[Tool, str, str], list[str]] = {}
+    for (folder, extension), paths in alike.items():
+        try:
+            if choice := _choose(project, folder, extension, tools):
+                shares.setdefault(choice, []).extend(paths)
+        except Notice as notice:
+            notices.append(str(notice))
+    return shares
 
 
 def _choose(project: Project, start: str, extension: str, tools: list[Tool]) -> tuple[Tool, str, str] | None:
@@ -66,7 +83,7 @@ def _choose(project: Project, start: str, extension: str, tools: list[Tool]) -> 
     for folder in project.folders_above(start):
         for tool in tools:
             if has_marker(folder, tool.markers):
-                return tool, project.program(tool.name, start), folder
+                return tool, tool.name and project.program(tool.name, start), folder
     tools = [tool for tool in tools if extension in tool.fallback]
     for own_only in (True, False):
         for tool in tools:

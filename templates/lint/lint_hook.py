@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from claude_hooks_runtime.changes import files_of, fingerprint
-from claude_hooks_runtime.hook import Answer, Call, Notice
+from claude_hooks_runtime.hook import Answer, Call
 from claude_hooks_runtime.memory import Memory, tell_user_once
-from claude_hooks_runtime.programs import run_given, trim, with_file
+from claude_hooks_runtime.programs import trim
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.toolbox import Job, work
 from claude_hooks_runtime.turns import holding, turn
@@ -22,7 +22,7 @@ def respond(call: Call) -> Answer | None:
         if not files or (not call.tool and last_stop.recall() == fingerprint(files)):
             return None
         with holding(call, files):
-            findings, notices = _lint(call, project, files)
+            findings, notices = work(call, project, files, LINTERS, _given_command)
         if not call.tool:
             last_stop.keep(fingerprint(files))
     if not findings:
@@ -34,21 +34,12 @@ def respond(call: Call) -> Answer | None:
     return call.block(f"The linter found problems. {advice}.\n{report}") | tell_user_once(call, notices)
 
 
-def _lint(call: Call, project: Project, files: list[str]) -> tuple[list[str], list[str]]:
-    if not call.text("command"):
-        return work(call, project, files, LINTERS)
-    try:
-        return [report for path in files if (report := _given_command(Job(call, project, "sh", "", [path])))], []
-    except Notice as notice:
-        return [], [str(notice)]
-
-
 def _given_command(job: Job) -> str:
     path = job.files[0]
     with open(path, "rb") as file:
         before = file.read()
     stamp = fingerprint(job.files)
-    code, output = run_given(job.project, with_file(job.call.text("command")), job.files)
+    code, output = job.run_given()
     if job.call.is_trial and fingerprint(job.files) != stamp:  # the command fixes, and a trial changes nothing
         with open(path, "wb") as file:
             file.write(before)

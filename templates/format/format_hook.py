@@ -1,0 +1,99 @@
+"""Format the edited file, or on Stop all changed files. The client itself tells Claude that a file has changed."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from claude_hooks_runtime.changes import files_of
+from claude_hooks_runtime.hook import Answer, Call, Notice
+from claude_hooks_runtime.memory import tell_user_once
+from claude_hooks_runtime.programs import capture, failure
+from claude_hooks_runtime.project import SCRIPT_SUFFIXES, Project
+from claude_hooks_runtime.storage import read_text
+from claude_hooks_runtime.toolbox import Job, Tool, work
+from claude_hooks_runtime.turns import holding, turn
+
+
+def respond(call: Call) -> Answer | None:
+    if call.is_trial:
+        return None
+    project = Project(call)
+    with turn(call, "format"):
+        files = [path for path in files_of(call, project) if os.path.isfile(path)]
+        with holding(call, files):
+            _, notices = work(call, project, files, _FORMATTERS, lambda job: _check(job, *job.run_given()))
+    return tell_user_once(call, notices)
+
+
+def _check(job: Job, code: int, output: str) -> str:
+    if code:
+        raise failure(job.program, output)
+    return ""
+
+
+def _in_place(job: Job, *arguments: str) -> str:
+    return _check(job, *job.run(*arguments, *job.files))
+
+
+def _ruff(job: Job) -> str:
+    return _in_place(job, "format", "--quiet", "--force-exclude")
+
+
+def _black(job: Job) -> str:
+    return _in_place(job, "--quiet")
+
+
+def _biome(job: Job) -> str:
+    return _in_place(job, "format", "--write", "--no-errors-on-unmatched", "--colors=off")
+
+
+def _prettier(job: Job) -> str:
+    job.folder = job.project.nearest(job.folder, ".prettierignore") or job.folder  # read from the current folder only
+    return _in_place(job, "--write", "--ignore-unknown")
+
+
+def _write_flag(job: Job) -> str:
+    return _in_place(job, "-w")
+
+
+def _rustfmt(job: Job) -> str:
+    """Through stdin, because with a path rustfmt also rewrites every module that the file declares."""
+    manifests = "\n".join(read_text(f"{folder}/Cargo.toml") for folder in job.project.folders_above(job.folder))
+    edition = re.search(r"""^\s*edition\s*=\s*["'](\d+)""", manifests, re.MULTILINE)
+    command = [job.program, f"--edition={edition[1] if edition else 2015 if manifests.strip() else 2021}"]
+    for path in job.files:
+        with open(path, "rb") as file:
+            source = file.read()
+        code, formatted, errors = capture(command, os.path.dirname(path), source)
+        _check(job, code, errors)
+        if formatted and formatted != source:
+            with open(path, "wb") as file:
+                file.write(formatted)
+    return ""
+
+
+def _unsupported(job: Job) -> str:
+    raise Notice("Python files are skipped: the project has another formatter. Name it with --set command=")
+
+
+_PYTHON = (".py", ".pyi")
+_SHELL = (".sh", ".bash")
+_WEB = (*SCRIPT_SUFFIXES, ".css")
+_PRETTIER = (*_WEB, ".scss", ".less", ".vue", ".svelte", ".html", ".json", ".jsonc", ".md", ".mdx", ".yaml", ".yml")
+_OTHER_PYTHON = (".style.yapf", "pyproject.toml:[tool.yapf", "pyproject.toml:[tool.autopep8", "setup.cfg:[yapf]")
+_RUFF_FORMATS = ("pyproject.toml:[tool.ruff.format", "ruff.toml:[format]", ".pre-commit-config.yaml:ruff-format")
+
+# In one folder the first that is configured wins. Many projects lint with ruff or biome and format with another.
+_FORMATTERS = [
+    Tool("ruff", _ruff, (*_PYTHON, ".ipynb"), _RUFF_FORMATS, _PYTHON),
+    Tool("black", _black, _PYTHON, ("pyproject.toml:[tool.black", ".pre-commit-config.yaml:id: black"), _PYTHON),
+    Tool("", _unsupported, _PYTHON, _OTHER_PYTHON),
+    Tool("ruff", _ruff, (*_PYTHON, ".ipynb"), ("ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff")),
+    Tool("prettier", _prettier, _PRETTIER, (".prettierrc*", "prettier.config.*")),
+    Tool("biome", _biome, (*_WEB, ".json", ".jsonc"), ("biome.json", "biome.jsonc")),
+    Tool("prettier", _prettier, _PRETTIER, ('package.json:"prettier"',), _WEB),
+    Tool("gofmt", _write_flag, (".go",), (), (".go",)),
+    Tool("rustfmt", _rustfmt, (".rs",), ("Cargo.toml",), (".rs",)),
+    Tool("shfmt", _write_flag, _SHELL, (), _SHELL),
+]

@@ -1,0 +1,76 @@
+"""Stop a credential before it is written, run or sent. No message repeats it."""
+
+from __future__ import annotations
+
+import os
+
+from claude_hooks_runtime.credentials import find
+from claude_hooks_runtime.hook import Answer, Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+
+def respond(call: Call) -> Answer | None:
+    if call.event == "UserPromptSubmit":
+        return _check_prompt(call)
+    if call.file and call.values("exempt") and _is_exempt(call):
+        return None
+    if call.event == "PostToolUse":
+        from scan_secrets_review import review
+
+        return review(call)
+    return _check_call(call)
+
+
+def _check_prompt(call: Call) -> Answer | None:
+    prompt = str(call.data.get("prompt", ""))
+    for kind, start, _ in find(prompt):
+        reason = f"scan-secrets: the prompt was not sent. It holds a credential ({_describe(kind, prompt, start)})."
+        advice = "Put it in an environment variable and name that."
+        return call.block(f"{reason} {advice}") | call.answer(suppressOriginalPrompt=True)
+    return None
+
+
+def _check_call(call: Call) -> Answer | None:
+    before = None
+    for field, text in _texts(call.tool_input, "input"):
+        for kind, start, end in find(text):
+            before = _before(call) if before is None else before
+            if text[start:end] not in before:  # Code around a credential that is already there may still be edited.
+                return call.deny(
+                    f"scan-secrets: `{field}` holds a credential ({_describe(kind, text, start)}). Read it from an"
+                    " environment variable, or write a placeholder such as YOUR_KEY and ask the user to fill it in."
+                )
+    return None
+
+
+def _texts(value: object, field: str) -> Iterator[tuple[str, str]]:
+    """Every text of the input but the one being removed, so that a wider matcher covers MCP tools too."""
+    if isinstance(value, str) and field != "old_string":
+        yield field, value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _texts(item, key)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item, field)
+
+
+def _before(call: Call) -> str:
+    from claude_hooks_runtime.storage import read_text
+
+    return str(call.tool_input.get("old_string", "")) + "\n" + read_text(call.file)
+
+
+def _describe(kind: str, text: str, start: int) -> str:
+    line = text.count("\n", 0, start) + 1
+    return f"{kind}, line {line}"
+
+
+def _is_exempt(call: Call) -> bool:
+    from claude_hooks_runtime.project import matches
+
+    name = os.path.relpath(os.path.realpath(call.file), os.path.realpath(call.project))
+    return matches(name.replace(os.sep, "/"), call.values("exempt"))

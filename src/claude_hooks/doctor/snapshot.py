@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from claude_hooks.doctor.finding import Finding
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
 
@@ -16,6 +17,8 @@ class Snapshot:
         self.on_machine = sources is None
         self.sources = setup.sources if sources is None else sources
         self.hooks: list[Hook] = [hook for source in self.sources for hook in source.hooks]
+        self.findings: list[Finding] = []
+        """What the rules have found so far. Those that need trial runs see the findings of all the others."""
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def derived(self, compute: Callable[["Snapshot"], T]) -> T:

@@ -23,7 +23,7 @@ TOKENS = (
     ("API key", "gsk_ xai- pplx- lin_api_ ntn_ sbp_", r"[A-Za-z0-9]{40,}"),
     ("Vault token", "hvs.", r"[\w-]{24,}(?<![a-z_]{12})"),
     ("age secret key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58}"),
-    ("JSON Web Token", "eyJ", r"[\w-]{10,2000}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
+    ("JSON Web Token", "eyJ", r"[A-Za-z0-9]{10}[\w-]{0,1000}\.eyJ[\w-]{10,}\.[\w-]{16,}"),
     ("Slack webhook URL", "hooks.slack.com/", r"(?:services|workflows|triggers)/T\w+/[\w/]{20,}"),
     ("Discord webhook URL", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", r"\d+/[\w-]{30,}"),
 )
@@ -61,6 +61,4 @@ PLACEHOLDER_PARTS = (
     *("example", "placeholder", "changeme", "change-me", "change_me", "redacted", "dummy", "your_", "your-"),
     *("replace_", "replace-", "xxxxxx", "***", "..."),
 )
-STOCK_PASSWORDS = frozenset(
-    "admin bar guest mypassword pass passwd password postgres pw pwd root secret test token xxx".split()  # noqa: SIM905
-)
+STOCK_PASSWORDS = frozenset({"mypassword", "passwd", "password", "postgres", "secret"})

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MASK = "***"
 _SHORT_TEXT = 200_000  # Beyond this, looking for signs costs more than loading `re`.
 _NAME_ENDS = ("key", "token", "secret", "password", "bearer")
-_WORD_BYTES = bytes(code if chr(code).isalnum() or chr(code) in "_+/-" else 32 for code in range(128)).ljust(256)
+_WORD_BYTES = bytes(code if chr(code).isalnum() or chr(code) in "_+/.-" else 32 for code in range(128)).ljust(256)
 
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n])){1,4000})(?=(?P=quote))"""
 _BARE = r"""\\?["']?(?P<bare>(?:\$\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\{\{[^}\n]{0,200}\}\}|[^\s"'&;\\])+)"""
@@ -96,21 +96,23 @@ def _matches(pattern: str, text: str) -> Iterator[Match[str]]:
 
 def _tokens(text: str) -> Iterator[Found]:
     # Every token is a long word, so a short text is searched by its long words alone.
-    signs = text if len(text) > _SHORT_TEXT or "/webhooks/" in text else _long_words(text, b"./").decode()
+    words = " ".join(_long_words(text)) if len(text) <= _SHORT_TEXT else None
     for kind, starts, rest in shapes.TOKENS:
         for start in starts.split():
-            if start in signs:
+            if start in text if words is None else _may_begin_word(start, words):
                 literal = start.replace(".", r"\.")
                 # The literal comes first, and the look at what precedes it second, because that is ten times as fast.
                 edge = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9A-F]{{2}}{literal}))"
                 yield from ((kind, *match.span()) for match in _matches(literal + edge + rest, text))
 
 
-def _long_words(text: str, joiners: bytes = b"") -> bytes:
-    table = _WORD_BYTES
-    for joiner in joiners:
-        table = table[:joiner] + bytes([joiner]) + table[joiner + 1 :]
-    return b" ".join(word for word in text.encode("ascii", "replace").translate(table).split() if len(word) >= 16)
+def _long_words(text: str) -> list[str]:
+    return [word for word in text.encode("ascii", "replace").translate(_WORD_BYTES).decode().split() if len(word) >= 16]
+
+
+def _may_begin_word(start: str, words: str) -> bool:
+    """Not so `sk-` in `task-list`; but so after an escape such as \\n."""
+    return any(not before[-1:].islower() or before[-1] in "nrt" for before in words.split(start)[:-1])
 
 
 def _private_keys(text: str) -> Iterator[Found]:
@@ -124,7 +126,8 @@ def _remote_passwords(text: str) -> Iterator[Found]:
         for match in _matches(shapes.URL_PASSWORD, text):
             password, host = match.groups()
             is_local = "." not in host or host.startswith(("127.", "0.0.0.0", "host.docker."))
-            if not (is_local or password.lower() in shapes.STOCK_PASSWORDS or _is_reference(password)):
+            is_stock = len(password) < 6 or password.lower() in shapes.STOCK_PASSWORDS
+            if not (is_local or is_stock or _is_reference(password)):
                 yield ("password in a URL", *match.span(1))
 
 
@@ -132,14 +135,17 @@ def _random_values(text: str) -> Iterator[Found]:
     """A long random word given to a name such as `api_key`."""
     lower = text.encode("ascii", "replace").lower().decode()  # one character for each, so positions hold
     ends = [end for end in _NAME_ENDS if end in lower]
-    if not ends or (len(text) < _SHORT_TEXT and not any(map(_is_random, _long_words(text).decode().split()))):
+    if not ends or (len(text) < _SHORT_TEXT and not any(map(_is_random, _long_words(text)))):
         return
+    words = text.encode("ascii", "replace").translate(_WORD_BYTES).replace(b".", b" ")
+    verdicts: dict[bytes, bool] = {}
     for end in ends:
         link = " +" if end == "bearer" else r"""(?:\\?["']\]?)?(?:: ?str(?:ing)?)? *(?::=|=>|[:=]) *\\?["'`]?"""
         for match in _matches(rf"{end}{link}(?=[a-z_+/-]{{0,40}}\d)([\w+/-]{{20,}}=*)(?![\w+/(.-])", lower):
-            before = text[max(0, match.start() - 40) : match.start() + len(end)]
-            name = before.encode("ascii", "replace").translate(_WORD_BYTES).split()[-1].decode()
-            if _is_random(text[slice(*match.span(1))]) and (end == "bearer" or _marks_credential(name)):
+            name = words[max(0, match.start() - 40) : match.start() + len(end)].rpartition(b" ")[2]
+            if name not in verdicts:  # a data file repeats one name many thousand times
+                verdicts[name] = end == "bearer" or _marks_credential(name.decode())
+            if verdicts[name] and _is_random(text[slice(*match.span(1))]):
                 yield ("secret value", *match.span(1))
 
 

@@ -101,12 +101,11 @@ def _settings_files(call: Call) -> set[str]:
 
 
 def _matcher_fits(call: Call, matcher: str | None) -> bool:
-    subject = call.data.get("agent_type") if call.event == "SubagentStop" else call.tool
-    if not subject or not matcher or matcher == "*":
+    if not call.tool or not matcher or matcher == "*":
         return True
     if re.fullmatch(r"[\w ,|-]+", matcher):
-        return subject in (name.strip() for name in matcher.replace(",", "|").split("|"))
-    return bool(re.search(matcher, subject))
+        return call.tool in (name.strip() for name in matcher.replace(",", "|").split("|"))
+    return bool(re.search(matcher, call.tool))
 
 
 def _may_apply(call: Call, handler: dict[str, Any]) -> bool:

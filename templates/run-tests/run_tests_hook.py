@@ -19,7 +19,11 @@ def respond(call: Call) -> Answer | None:
         pass  # Tests only read, and may take minutes in the background: they wait for a writer but hold up none.
     if not files or (call.tool and not call.text("command") and not is_source(files[0])):
         return None
-    report, notices = _test(call, project, files) if call.tool else _test_if_changed(call, project, files)
+    if call.tool:
+        report, notices = _test(call, project, files)
+    else:
+        with holding(call, [project.root]):  # Stops that overlap take turns, and the later finds the work done.
+            report, notices = _test_if_changed(call, project, files)
     if not report:
         return tell_user_once(call, notices)
     if call.data.get("stop_hook_active"):

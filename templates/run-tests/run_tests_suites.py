@@ -86,8 +86,10 @@ def _package_script(call: Call, project: Project, folder: str, files: list[str])
     command = [project.program(manager, folder), "run", "test"]
     if call.tool:
         dashes = ["--"] if manager == "npm" else []
-        if "vitest" in script:
-            command = [project.program("vitest", folder), "related", "--run", "--passWithNoTests", *files]
+        if vitest := re.fullmatch(r"vitest(?: run| watch)?((?: -[\w=./ -]*)?)", script):
+            # `related` has to come first, so the script's options move behind it.
+            command = [project.program("vitest", folder), "related", *files, *vitest[1].split()]
+            command += [flag for flag in ("--run", "--passWithNoTests") if flag not in command]
         elif "jest" in script or "react-scripts" in script:
             command += [*dashes, "--passWithNoTests", "--findRelatedTests", *files]
         elif tests := _related(folder, files[0], _SCRIPT_TEST):

@@ -28,7 +28,8 @@ _TEXT_OR_COMMENT = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|//.*|/\*.*|(?
 def review(call: Call) -> Answer | None:
     added = dict(_added_lines(call))
     numbers, text = list(added), "\n".join(added.values())
-    findings = [(numbers[index], "what looks like a hard-coded secret") for index in hard_coded_lines(text)]
+    secrets = () if os.path.basename(call.file) in (".env", ".env.local") else hard_coded_lines(text)
+    findings = [(numbers[index], "what looks like a hard-coded secret") for index in secrets]
     if call.flag("leftovers"):
         findings += _leftovers(call.file, added)
     if not findings:

@@ -1,0 +1,44 @@
+"""What holds for the templates together."""
+
+import json
+
+import pytest
+
+from support.installed import OLDEST_PYTHON, commands, new_in_git, provide, write_call
+from support.needs import unavailable
+from support.world import REPOSITORY
+
+NAMES = sorted(path.parent.name for path in REPOSITORY.glob("templates/*/template.toml"))
+
+
+@pytest.fixture
+def everything(world):
+    provide(world, "ruff", "pytest")
+    world.ok("add", *NAMES)
+    world.commit()
+
+
+def test_the_other_tests_run_the_hooks_on_the_oldest_python(world):
+    assert world.call(OLDEST_PYTHON or unavailable("python3.9 is not installed"), "-V").stdout.startswith("Python 3.9.")
+
+
+def test_doctor_passes_and_its_trial_leaves_nothing(world, everything):
+    before = world.snapshot()
+    world.ok("doctor", "--run", "--strict")
+    assert world.snapshot() == before
+
+
+@pytest.mark.client
+def test_a_session_has_no_hook_error_and_approves_nothing(world, everything):
+    calls = write_call(world, "test_a.py", "def test_a():assert True"), ("Bash", {"command": "ls"})
+    run = world.client(*calls, args=["--verdict", json.dumps({"ok": True, "reason": "Done."})])
+    assert {hook["outcome"] for hook in run["hooks"]} == {"success"}
+    assert not any('"allow"' in hook["stdout"] for hook in run["hooks"])
+    assert new_in_git(world) == ["test_a.py"]
+
+
+def test_input_that_is_no_event_gets_one_clear_line(world, everything):
+    for command in {*commands(world, "PostToolUse"), *commands(world, "Stop")}:
+        done = world.call("sh", "-c", command, stdin="[", CLAUDE_PROJECT_DIR=str(world.project))
+        assert (done.returncode, done.stdout) == (1, "")
+        assert done.stderr.endswith(": stdin must hold a Claude Code event as a JSON object\n")

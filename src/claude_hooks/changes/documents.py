@@ -26,14 +26,18 @@ def editable(source: Source) -> Document:
     return source.document
 
 
-def edit(plan: Plan, source: Source, *edits: Edit) -> Source:
-    """Returns the file as it will be."""
+def edited(source: Source, *edits: Edit) -> Source:
     document = editable(source)
     try:
-        edited = apply(document, *edits)
+        text = apply(document, *edits).text
     except Refusal as refusal:
         raise Refusal(f"{source.path}: {refusal}") from None
-    return rewrite(plan, source, edited.text)
+    return Source(source.layer, source.path, source.saved._replace(text=text), source.name) if edits else source
+
+
+def edit(plan: Plan, source: Source, *edits: Edit) -> Source:
+    """Returns the file as it will be."""
+    return rewrite(plan, source, edited(source, *edits).text)
 
 
 def rewrite(plan: Plan, source: Source, text: str) -> Source:

@@ -57,7 +57,7 @@ def _entries(places: Places) -> list[Path]:
 def _remember(plan: Plan, title: str) -> Path | None:
     folder = _folder(plan.places)
     if not folder:
-        plan.notes.append("This cannot be undone: without HOME there is no place for the history.")
+        plan.warnings.append("this cannot be undone: without HOME there is no place for the history")
         return None
     changes = plan.changes
     new_folders = {str(path) for change in changes for path in change.target.parents if not os.path.lexists(path)}
@@ -80,7 +80,7 @@ def _remember(plan: Plan, title: str) -> Path | None:
     except OSError as error:
         with contextlib.suppress(OSError):
             staged.unlink()
-        plan.notes.append(f"This cannot be undone: {folder} cannot be written ({error.strerror}).")
+        plan.warnings.append(f"this cannot be undone: {folder} cannot be written ({error.strerror})")
         return None
 
 

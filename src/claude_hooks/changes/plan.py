@@ -33,6 +33,7 @@ class Plan(Files):
         self.places = places
         self.notes: list[str] = []
         """What to tell the user, beside the list of files."""
+        self.warnings: list[str] = []
         self.proofs: list[tuple[Path, Callable[[], None]]] = []
         """Each is called just before its file is written, and can refuse the whole change."""
         self.spare_folders: list[Path] = []
@@ -76,7 +77,8 @@ class Plan(Files):
         return other
 
     def adopt(self, other: "Plan") -> None:
-        self.notes, self.proofs, self._changes = list(other.notes), list(other.proofs), dict(other._changes)
+        self.notes, self.warnings = list(other.notes), list(other.warnings)
+        self.proofs, self._changes = list(other.proofs), dict(other._changes)
         self.spare_folders, self._seen, self._targets = list(other.spare_folders), other._seen, other._targets
 
     def write(self, path: Path, data: bytes, *, new_mode: int = 0o666, anywhere: bool = False) -> None:

@@ -1,11 +1,12 @@
 """Options that several commands share, and what they lead to."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from claude_hooks.errors import UsageError, did_you_mean
+from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.report import secrets, terminal
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
@@ -37,6 +38,7 @@ FlagSettings = Annotated[
     typer.Option("--settings", metavar="FILE", exists=True, help="A file that you pass to claude with --settings."),
 ]
 ShowSecrets = Annotated[bool, typer.Option("--show-secrets", callback=_reveal, help="Do not mask credentials.")]
+Force = Annotated[bool, typer.Option("--force", help="Go ahead although the doctor finds an error in the hook.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
 FollowLinks = Annotated[
     bool, typer.Option("--follow-links", help="Write through a link that leads out of the project.")
@@ -64,3 +66,13 @@ def event_named(name: str) -> Event:
             f"{name} is not a hook event.{did_you_mean(name, EVENTS) or ' The events: ' + ', '.join(EVENTS)}"
         )
     return EVENTS[name]
+
+
+def json_object(option: str, text: str) -> dict[str, Any]:
+    try:
+        value = Document(text).value
+    except InvalidJson as error:
+        raise UsageError(f"{option} is not valid JSON: {error}, at character {error.offset + 1}") from None
+    if not isinstance(value, dict):
+        raise UsageError(f"{option} takes a JSON object")
+    return value

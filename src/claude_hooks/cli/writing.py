@@ -14,7 +14,9 @@ from claude_hooks.settings.setup import Setup
 
 
 @contextlib.contextmanager
-def changing(places: Places, dry_run: bool, follow_links: bool = False, show_diff: bool = False) -> Iterator[Plan]:
+def changing(
+    places: Places, dry_run: bool, follow_links: bool = False, show_diff: bool = False, title: str = ""
+) -> Iterator[Plan]:
     """Gives an empty plan to fill, under the lock; then shows it, or commits it and says what changed."""
     with locked(places):
         plan = Plan(places, follow_links)
@@ -22,16 +24,22 @@ def changing(places: Places, dry_run: bool, follow_links: bool = False, show_dif
         yield plan
         track_secrets(plan)
         if plan.changes and not dry_run:
-            commit_remembered(plan, shlex.join(["claude-hooks", *sys.argv[1:]]))
+            commit_remembered(plan, title or shlex.join(["claude-hooks", *sys.argv[1:]]))
+    show_outcome(plan, dry_run, show_diff)
+
+
+def show_outcome(plan: Plan, dry_run: bool, show_diff: bool = False) -> None:
     if dry_run or show_diff:
         changes.say_diff(plan)
+    if not dry_run:
+        for note in plan.notes:
+            terminal.say(note)
+        if not show_diff:
+            changes.say_files(plan)
+    for warning in dict.fromkeys(plan.warnings):
+        terminal.warn(warning)
     if dry_run:
         terminal.remark("Dry run: nothing was written." if plan.changes else "Dry run: nothing would change.")
-        return
-    for note in plan.notes:
-        terminal.say(note)
-    if not show_diff:
-        changes.say_files(plan)
 
 
 def track_secrets(plan: Plan) -> None:

@@ -138,5 +138,7 @@ def _describe(error: "ValidationError", path: JsonPath) -> str:
             return f"{name} has no {missing}"
         case "format":
             return f"{name} must be a whole URL, such as http://localhost:8080/hook"
-        case bound:
-            return f"{name} must be {_BOUNDS[str(bound)]} {wanted}"
+        case str(bound) if bound in _BOUNDS:
+            return f"{name} must be {_BOUNDS[bound]} {wanted}"
+        case _:
+            return f"{name} is not valid: {error.message}"

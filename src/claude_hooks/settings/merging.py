@@ -114,20 +114,33 @@ def origins(sources: list[Source], merged: dict[str, Any], under: JsonPath = ())
                 yield from walk((*path, key), item)
         elif isinstance(value, list) and value and not _is_taken_whole(path):
             yield from _item_origins(path, value, holders)
-        elif holders:
+        elif holders and path:
             winner = next((source for source, own in reversed(holders) if own == value), holders[-1][0])
             losers = [(source, own) for source, own in reversed(holders) if source is not winner]
             yield Origin(path, value, winner, path, losers)
 
-    found = lookup(merged, under, MISSING)
-    return iter(()) if found is MISSING else walk(under, found)
+    # A list item, or a value that is taken whole, has one origin for all that is in it.
+    whole = next(
+        (steps for steps, key in enumerate(under) if isinstance(key, int) or _is_taken_whole(under[:steps])), len(under)
+    )
+    if lookup(merged, under, MISSING) is MISSING:
+        return
+    for origin in walk(under[:whole], lookup(merged, under[:whole])):
+        if origin.path[: len(under)] == under:
+            yield origin
+        elif under[: len(origin.path)] == origin.path:
+            rest = under[len(origin.path) :]
+            yield Origin(under, lookup(origin.value, rest), origin.source, origin.written_at + rest, [])
 
 
 def _item_origins(path: JsonPath, items: list[Any], holders: list[tuple[Source, Any]]) -> Iterator[Origin]:
     written: dict[str, list[tuple[Source, JsonPath]]] = {}
     for source, own in holders:
         as_written = lookup(source.value, path)
-        places = {repr(item): place for place, item in reversed(list(enumerate(as_written or ())))}
+        places = {
+            repr(item): place
+            for place, item in reversed(list(enumerate(as_written if isinstance(as_written, list) else ())))
+        }
         for item in own if isinstance(own, list) else ():
             where = (*path, places[repr(item)]) if repr(item) in places else path
             written.setdefault(repr(item), []).append((source, where))

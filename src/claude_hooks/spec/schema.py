@@ -16,15 +16,15 @@ LIST: Schema = {"type": "array"}
 URL: Schema = {"type": "string", "format": "url"}
 
 
-def _list(items: Schema) -> Schema:
+def list_of(items: Schema) -> Schema:
     return {**LIST, "items": items}
 
 
-def _map(values: Schema) -> Schema:
+def map_of(values: Schema) -> Schema:
     return {**OBJECT, "additionalProperties": values}
 
 
-def _object(required: str = "", /, **properties: Schema) -> Schema:
+def object_with(required: str = "", /, **properties: Schema) -> Schema:
     return {**OBJECT, "properties": properties, "required": required.split()}
 
 
@@ -36,10 +36,10 @@ def _each(names: str, schema: Schema) -> dict[str, Schema]:
     return dict.fromkeys(names.split(), schema)
 
 
-STRINGS = _list(STRING)
+STRINGS = list_of(STRING)
 
-GROUP = _object("hooks", matcher=STRING, hooks=LIST)
-UNKNOWN_HANDLER = _object("type", type={"enum": list(HANDLER_TYPES)})
+GROUP = object_with("hooks", matcher=STRING, hooks=LIST)
+UNKNOWN_HANDLER = object_with("type", type={"enum": list(HANDLER_TYPES)})
 
 _COMMON: dict[str, Schema] = {
     **_each("type if statusMessage", STRING),
@@ -48,7 +48,7 @@ _COMMON: dict[str, Schema] = {
 }
 _ON_FAILURE = _words("continue block")
 HANDLERS = {
-    "command": _object(
+    "command": object_with(
         "command",
         **_COMMON,
         **_each("async asyncRewake", BOOLEAN),
@@ -57,10 +57,12 @@ HANDLERS = {
         shell=_words("bash powershell"),
         onFailure=_ON_FAILURE,
     ),
-    "http": _object("url", **_COMMON, url=URL, headers=_map(STRING), allowedEnvVars=STRINGS, onFailure=_ON_FAILURE),
-    "mcp_tool": _object("server tool", **_COMMON, server=STRING, tool=STRING, input=OBJECT, onFailure=_ON_FAILURE),
-    "prompt": _object("prompt", **_COMMON, prompt=STRING, model=STRING, continueOnBlock=BOOLEAN),
-    "agent": _object("prompt", **_COMMON, prompt=STRING, model=STRING),
+    "http": object_with(
+        "url", **_COMMON, url=URL, headers=map_of(STRING), allowedEnvVars=STRINGS, onFailure=_ON_FAILURE
+    ),
+    "mcp_tool": object_with("server tool", **_COMMON, server=STRING, tool=STRING, input=OBJECT, onFailure=_ON_FAILURE),
+    "prompt": object_with("prompt", **_COMMON, prompt=STRING, model=STRING, continueOnBlock=BOOLEAN),
+    "agent": object_with("prompt", **_COMMON, prompt=STRING, model=STRING),
 }
 
 FIELD_SINCE = {"if": "2.1.85", "args": "2.1.139", "continueOnBlock": "2.1.139", "onFailure": "2.1.295"}
@@ -79,33 +81,42 @@ _MARKETPLACE_FIELDS = {
     "skills-dir": "",
 }
 _MARKETPLACE_KIND = {"enum": list(_MARKETPLACE_FIELDS)}
-_MARKETPLACES = _list(
-    _object("source", source=_MARKETPLACE_KIND)
+_MARKETPLACES = list_of(
+    object_with("source", source=_MARKETPLACE_KIND)
     | {
         "allOf": [
             {
-                "if": _object("source", source={"const": kind}),
-                "then": _object(fields, url=URL if kind == "url" else STRING),
+                "if": object_with("source", source={"const": kind}),
+                "then": object_with(fields, url=URL if kind == "url" else STRING),
             }
             for kind, fields in _MARKETPLACE_FIELDS.items()
         ]
     }
 )
-_COMMAND = _object("type command", type=_words("command"), command=STRING)
-_SANDBOX = _object(
+_COMMAND = object_with("type command", type=_words("command"), command=STRING)
+_SANDBOX = object_with(
     **_each("enabled failIfUnavailable autoAllowBashIfSandboxed allowUnsandboxedCommands allowAppleEvents", BOOLEAN),
     **_each("enableWeakerNestedSandbox enableWeakerNetworkIsolation allowNestedUserNamespaces", BOOLEAN),
     **_each("allowNewRepositories allowManagedExcludedCommandsOnly", BOOLEAN),
-    network=_object(
-        **_each("allowedDomains deniedDomains allowUnixSockets allowMachLookup", STRINGS),
-        **_each("allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly", BOOLEAN),
+    network=object_with(
+        **_each("allowedDomains deniedDomains allowUnixSockets", STRINGS),
+        allowMachLookup=list_of({**STRING, "pattern": r"^[^*]*\*?$"}),
+        tlsTerminate=OBJECT,
+        **_each("allowAllUnixSockets allowLocalBinding allowManagedDomainsOnly strictAllowlist", BOOLEAN),
         **_each("httpProxyPort socksProxyPort", NUMBER),
     ),
-    filesystem=_object(**_each("allowWrite denyWrite allowRead denyRead", STRINGS), allowManagedReadPathsOnly=BOOLEAN),
-    credentials=_object(files=_list(_object("path mode")), envVars=_list(_object("name mode"))),
-    ignoreViolations=_map(STRINGS),
+    filesystem=object_with(
+        **_each("allowWrite denyWrite allowRead denyRead", STRINGS),
+        **_each("allowManagedReadPathsOnly disabled", BOOLEAN),
+    ),
+    credentials=object_with(
+        files=list_of(object_with("path mode", mode=_words("deny mask"))),
+        envVars=list_of(object_with("name mode", mode=_words("deny mask"))),
+        allowPlaintextInject=BOOLEAN,
+    ),
+    ignoreViolations=map_of(STRINGS),
     excludedCommands=STRINGS,
-    ripgrep=_object("command", command=STRING, args=STRINGS),
+    ripgrep=object_with("command", command=STRING, args=STRINGS),
 )
 
 # What the type column of keys.tsv cannot say.
@@ -114,23 +125,25 @@ _SHAPES: dict[str, Schema] = {
     # A bad rule or variable costs only itself.
     **{f"permissions.{name}": LIST for name in PERMISSION_LISTS},
     "env": OBJECT,
-    "allowedChannelPlugins": _list(_object("marketplace plugin", marketplace=STRING, plugin=STRING)),
-    "attribution": _object(commit=STRING, pr=STRING, sessionUrl=BOOLEAN) | {"type": ["boolean", "object"]},
-    "autoMode": _object(**_each("allow soft_deny hard_deny environment", STRINGS), classifyAllShell=BOOLEAN),
-    "enabledPlugins": _map(STRINGS | {"type": ["boolean", "array"]}),
+    "allowedChannelPlugins": list_of(object_with("marketplace plugin", marketplace=STRING, plugin=STRING)),
+    "attribution": object_with(commit=STRING, pr=STRING, sessionUrl=BOOLEAN) | {"type": ["boolean", "object"]},
+    "autoMode": object_with(**_each("allow soft_deny hard_deny environment", STRINGS), classifyAllShell=BOOLEAN),
+    "enabledPlugins": map_of(STRINGS | {"type": ["boolean", "array"]}),
     "fileSuggestion": _COMMAND,
-    "pluginConfigs": _map(
-        _object(mcpServers=OBJECT, options=_map({"type": ["string", "number", "boolean", "array"]})),
+    "pluginConfigs": map_of(
+        object_with(mcpServers=OBJECT, options=map_of({"type": ["string", "number", "boolean", "array"]})),
     ),
-    "remote": _object(defaultEnvironmentId=STRING),
+    "remote": object_with(defaultEnvironmentId=STRING),
     "sandbox": _SANDBOX,
     "skillListingBudgetFraction": {**NUMBER, "exclusiveMinimum": 0, "maximum": 1},
-    "spinnerVerbs": _object("mode verbs", mode=_words("append replace"), verbs=STRINGS),
-    "sshConfigs": _list(_object("id name sshHost", **_each("id name sshHost", STRING), sshPort={"type": "integer"})),
-    "statusLine": _object("type command", **_COMMAND["properties"], padding=NUMBER, hideVimModeIndicator=BOOLEAN),
+    "spinnerVerbs": object_with("mode verbs", mode=_words("append replace"), verbs=STRINGS),
+    "sshConfigs": list_of(
+        object_with("id name sshHost", **_each("id name sshHost", STRING), sshPort={"type": "integer"})
+    ),
+    "statusLine": object_with("type command", **_COMMAND["properties"], padding=NUMBER, hideVimModeIndicator=BOOLEAN),
     "subagentStatusLine": _COMMAND,
-    "voice": _object(enabled=BOOLEAN, mode=_words("hold tap"), autoSubmit=BOOLEAN),
-    "worktree": _object(symlinkDirectories=STRINGS, sparsePaths=STRINGS, baseRef=_words("fresh head")),
+    "voice": object_with(enabled=BOOLEAN, mode=_words("hold tap"), autoSubmit=BOOLEAN),
+    "worktree": object_with(symlinkDirectories=STRINGS, sparsePaths=STRINGS, baseRef=_words("fresh head")),
 }
 
 # A bad value under these keys is ignored, but for this one mistake, which costs the file.
@@ -152,9 +165,9 @@ def key_schema(name: str) -> Schema:
 
 def _from_type(kind: str, values: str) -> Schema:
     if kind.startswith("map<"):
-        return _map(_from_type(kind[4:-1], values))
+        return map_of(_from_type(kind[4:-1], values))
     if kind.startswith("array<"):
-        return _list(_from_type(kind[6:-1], values))
+        return list_of(_from_type(kind[6:-1], values))
     if "|" in kind:
         first, second = (_from_type(part, values) for part in kind.split("|"))
         return second | {"type": [first["type"], second["type"]]}

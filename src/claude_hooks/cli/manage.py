@@ -1,0 +1,162 @@
+"""The commands for hooks that exist: remove, disable, enable, move, update and undo."""
+
+from typing import Annotated
+
+import typer
+
+from claude_hooks.changes import history
+from claude_hooks.changes.commit import commit, locked
+from claude_hooks.changes.plan import Plan
+from claude_hooks.cli import completion, options
+from claude_hooks.cli.vetting import vet
+from claude_hooks.cli.writing import changing, show_outcome, track_secrets
+from claude_hooks.errors import Refusal
+from claude_hooks.install import managing, updating
+from claude_hooks.install.editor import Editor, writable_source
+from claude_hooks.install.placing import clear_unused
+from claude_hooks.install.scope import scopes_of
+from claude_hooks.report import changes, terminal
+from claude_hooks.report.hooks import describe
+from claude_hooks.settings.setup import Setup
+from claude_hooks.settings.source import Hook
+
+Names = Annotated[
+    list[str],
+    typer.Argument(metavar="HOOK...", autocompletion=completion.hooks, help="A template's name, or an id from `list`."),
+]
+OnlyEvent = Annotated[
+    str | None,
+    typer.Option("--event", metavar="EVENT", autocompletion=options.complete_event, help="Only on this event."),
+]
+
+
+def _command(verb: str, summary: str) -> object:
+    def command(
+        names: Names,
+        event: OnlyEvent = None,
+        scope: options.ScopeFilter = None,
+        project: options.Project = None,
+        dry_run: options.DryRun = False,
+        follow_links: options.FollowLinks = False,
+        show_secrets: options.ShowSecrets = False,
+    ) -> None:
+        only = options.event_named(event).name if event else None
+        with changing(options.find_places(project), dry_run, follow_links) as plan:
+            plan_verb(plan, verb, names, scope, only)
+
+    command.__doc__ = summary
+    return command
+
+
+remove = _command("remove", "Take hooks out, with the unedited template files that nothing else uses.")
+disable = _command("disable", "Switch hooks off, and keep them for `enable`.")
+enable = _command("enable", "Put disabled hooks back.")
+
+
+def plan_verb(plan: Plan, verb: str, names: list[str], scope: str | None = None, event: str | None = None) -> None:
+    act = {"remove": managing.remove, "disable": managing.disable, "enable": managing.enable}[verb]
+    for editor, hooks in managing.select(plan, names, scope, event):
+        described = [(hook, describe(hook, editor.template_of(hook))) for hook in hooks]
+        changed = {hook.id for hook in act(editor, hooks)}
+        plan.notes += [
+            f"{verb.title()}d {text}" if hook.id in changed else f"Already {verb}d: {text}" for hook, text in described
+        ]
+        if changed and verb != "remove":
+            _note_shared(editor)
+
+
+def _note_shared(editor: Editor) -> None:
+    if editor.layer == "project":
+        name = editor.places.show(editor.source.path)
+        editor.plan.notes.append(f"This changes {name}, which the team shares: once committed, it holds for everyone.")
+
+
+def move(
+    names: Names,
+    to: Annotated[options.ScopeName, typer.Option("--to", help="The scope to move to.")],
+    event: OnlyEvent = None,
+    scope: options.ScopeFilter = None,
+    force: options.Force = False,
+    project: options.Project = None,
+    dry_run: options.DryRun = False,
+    follow_links: options.FollowLinks = False,
+    show_secrets: options.ShowSecrets = False,
+) -> None:
+    """Move hooks to another scope, with their scripts."""
+    only = options.event_named(event).name if event else None
+    with changing(options.find_places(project), dry_run, follow_links) as plan:
+        plan_move(plan, names, to, scope, only, force)
+
+
+def plan_move(
+    plan: Plan, names: list[str], to: str, scope: str | None = None, event: str | None = None, force: bool = False
+) -> None:
+    from claude_hooks.install import moving
+
+    goal = Editor(plan, writable_source(plan, to))
+    moved: list[Hook] = []
+    for origin, hooks in managing.select(plan, names, scope, event):
+        if origin.source.path == goal.source.path:
+            plan.notes += [f"Already there: {describe(hook, origin.template_of(hook))}" for hook in hooks]
+            continue
+        arrived = moving.move(origin, hooks, goal)
+        plan.notes += [f"Moved from {origin.layer}: {describe(hook, goal.template_of(hook))}" for hook in arrived]
+        _note_shared(origin if origin.layer == "project" else goal)
+        moved += arrived
+    if moved:
+        vet(plan, moved, force)
+
+
+def update(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TEMPLATE]...", autocompletion=completion.templates, help="All installed ones by default."
+        ),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Also replace files that you edited.")] = False,
+    scope: options.ScopeFilter = None,
+    project: options.Project = None,
+    dry_run: options.DryRun = False,
+    follow_links: options.FollowLinks = False,
+    show_secrets: options.ShowSecrets = False,
+) -> None:
+    """Bring installed templates and their runtime up to date. Options are kept."""
+    places, held_back = options.find_places(project), []
+    with changing(places, dry_run, follow_links) as plan:
+        scopes = [found for found in scopes_of(Setup(places, plan)) if scope in (None, found.layer)]
+        for name in set(names or ()).difference(*(found.record.templates for found in scopes)):
+            raise Refusal(f"the template {name} is not installed here")
+        for found in scopes:
+            if chosen := [name for name in found.record.templates if not names or name in names]:
+                editor, before = Editor(plan, found.source), plan.changes
+                held_back += updating.update(editor, chosen, overwrite=force)
+                clear_unused(editor)
+                editor.save()
+                if plan.changes != before:
+                    plan.notes.append(f"Updated {', '.join(chosen)} in {editor.layer} scope")
+        if not plan.changes and not held_back:
+            plan.notes.append("Everything is up to date.")
+    for change in held_back:
+        terminal.say(f"Kept {places.show(change.path)}, which you edited. `update --force` would change it like this:")
+        changes.say_file_diff(places, change)
+
+
+def undo(
+    project: options.Project = None, dry_run: options.DryRun = False, show_secrets: options.ShowSecrets = False
+) -> None:
+    """Take back the last change that was made from this project. It can be repeated."""
+    places = options.find_places(project)
+    with locked(places):
+        plan = Plan(places)
+        track_secrets(plan)
+        step = history.plan_undo(plan)
+        track_secrets(plan)
+        if not dry_run:
+            commit(plan)
+            step.entry.unlink()
+    plan.notes.append(f"Took back `{terminal.one_line(step.title, 200)}`")
+    config_dir = places.machine.config_dir
+    if config_dir and any(change.path.is_relative_to(config_dir) for change in plan.changes):
+        plan.notes.append("That change was in user scope, so this affects all your projects.")
+    show_outcome(plan, dry_run)

@@ -1,0 +1,1 @@
+"""The catalogue of templates, and turning a request into a change plan."""

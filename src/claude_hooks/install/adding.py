@@ -1,0 +1,136 @@
+"""Installing a template."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from claude_hooks.dispatch.matcher_flaws import why_never_fires
+from claude_hooks.errors import Refusal
+from claude_hooks.install import git
+from claude_hooks.install.bundles import bundle_of
+from claude_hooks.install.catalogue import Template
+from claude_hooks.install.editor import Editor, group_of
+from claude_hooks.install.placing import clear_unused, place, render_action
+from claude_hooks.install.proof import prove_start
+from claude_hooks.install.record import Registration
+from claude_hooks.install.scope import what_runs
+from claude_hooks.install.updating import follow_runtime, runtime_digests
+from claude_hooks.settings.source import Hook
+from claude_hooks.spec.events import EVENTS, Event
+
+
+class Request(NamedTuple):
+    """What is left out keeps its installed value, or else the template's default."""
+
+    template: Template
+    events: tuple[str, ...] = ()
+    matcher: str | None = None
+    fields: Mapping[str, Any] = {}
+    """Of the handler; None takes one away."""
+    options: Mapping[str, Any] = {}
+
+
+def add_template(editor: Editor, request: Request) -> list[Hook]:
+    """Returns its handlers on the events that were asked for."""
+    template, plan = request.template, editor.plan
+    editor.require_loading()
+    installed = [hook.event for hook in editor.hooks if editor.template_of(hook) == template.name]
+    events = request.events or [event for event in template.events if event in installed] or template.default_events
+    _check(request, list(events))
+    if "script" in template.manifest:
+        runtime = runtime_digests(editor)
+        for change in place(editor, template.name, bundle_of(template)):
+            plan.warnings.append(
+                f"kept your version of {editor.places.show(change.path)}; `claude-hooks update` shows ours"
+            )
+        follow_runtime(editor, runtime, [template.name])
+    record = editor.record.templates.setdefault(template.name, {"events": {}})
+    record.pop("source", None)
+    if template.origin == "path" and (
+        editor.layer != "project" or template.folder.is_relative_to(editor.places.project)
+    ):
+        is_shared = editor.layer == "project"
+        record["source"] = (
+            template.folder.relative_to(editor.places.project) if is_shared else template.folder
+        ).as_posix()
+    takes_matcher = [event for event in events if _suits_matcher(EVENTS[event], events)]
+    for event in events:
+        _register(editor, request if event in takes_matcher else _without_filters(request), event)
+    clear_unused(editor)
+    hooks = [hook for hook in editor.source.hooks if hook.event in events and editor.template_of(hook) == template.name]
+    if template.manifest.get("guard"):
+        plan.proofs.append((editor.source.path, lambda: prove_start(editor.places, template.name, hooks)))
+    if editor.layer == "project":
+        files = [editor.own_folder / name for name in record.get("files", ())]
+        git.note_ignored(plan, [editor.source.path, editor.record.path, *files])
+    return hooks
+
+
+def _suits_matcher(event: Event, events: list[str] | tuple[str, ...]) -> bool:
+    """Of several events, `--matcher` and `--if` go to the tool events, or else to those that have a subject."""
+    if any(EVENTS[other].is_tool_event for other in events):
+        return event.is_tool_event
+    return bool(event.subject) or not any(EVENTS[other].subject for other in events)
+
+
+def _without_filters(request: Request) -> Request:
+    return request._replace(matcher=None, fields={key: value for key, value in request.fields.items() if key != "if"})
+
+
+def _check(request: Request, events: list[str]) -> None:
+    template = request.template
+    for event in events:
+        if event not in template.events:
+            served = ", ".join(template.events)
+            raise Refusal(f"{template.name} does not serve {event}. Use --event with one of: {served}")
+    if template.manifest.get("guard") and request.fields.get("if"):
+        raise Refusal(f"{template.name} is a guard, and an `if` would let /usr/bin/git or bash -c slip past it")
+    if request.fields.get("async") and (template.manifest.get("guard") or "prompt" in template.manifest):
+        raise Refusal(f"{template.name} cannot run in the background, where a hook decides nothing")
+
+
+def check_matcher(event: Event, matcher: str | None) -> None:
+    if matcher and matcher != "*" and not event.subject:
+        raise Refusal(f"{event.name} takes no matcher: Claude Code would ignore it, and run the hook every time")
+    if flaw := why_never_fires(event, matcher):
+        options = [
+            f"--{name} '{text}'" for name, text in (("matcher", flaw.suggestion), ("if", flaw.condition)) if text
+        ]
+        advice = f" Try {' '.join(options)}" if options else ""
+        raise Refusal(f'the matcher "{matcher}" can never fire: {flaw.reason}.{advice}')
+
+
+def _register(editor: Editor, request: Request, event: str) -> None:
+    template = request.template
+    for hook in editor.disabled_hooks:
+        if hook.event == event and editor.template_of(hook) == template.name:
+            editor.put_back(hook)
+    ours = (hook for hook in editor.source.hooks if hook.event == event and editor.template_of(hook) == template.name)
+    present = next((hook for hook in ours if not hook.dropped_by), None)
+    registrations = editor.record.templates[template.name]["events"]
+    known = registrations.get(event)
+    options = {**(known.get("options", {}) if known else {}), **request.options}
+    defaults = template.defaults_on(event)
+    action = render_action(editor, template, options)
+    registration: Registration = {"runs": what_runs(action)}
+    if present and not request.options and (not known or known["runs"] != what_runs(present.handler)):
+        # The user wrote this command, or its options are no longer on record.
+        action = {}
+    handler = (present.handler if present else action | defaults.get("handler", {})) | action | _fields(request)
+    handler = {key: value for key, value in handler.items() if value is not None}
+    matcher = present.matcher if present else defaults.get("matcher")
+    if request.matcher is not None:
+        matcher = request.matcher or None
+    if not present or request.matcher:
+        check_matcher(EVENTS[event], matcher)
+    if present:
+        editor.change(present, matcher, handler)
+    elif fault := editor.register(event, group_of(matcher, handler)).dropped_by:
+        raise Refusal(f"Claude Code would drop this hook: {fault.message}")
+    registrations[event] = registration | {"options": options} if options else registration
+
+
+def _fields(request: Request) -> dict[str, Any]:
+    fields = dict(request.fields)
+    if "async" in fields and request.template.manifest.get("background"):
+        fields["asyncRewake"] = fields.pop("async")
+    return fields

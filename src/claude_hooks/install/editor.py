@@ -1,0 +1,187 @@
+"""Putting hooks into one scope's settings file and taking them out again."""
+
+import json
+from typing import Any
+
+from claude_hooks.changes import documents
+from claude_hooks.changes.plan import Plan
+from claude_hooks.errors import Refusal
+from claude_hooks.install import git
+from claude_hooks.install.record import Disabled
+from claude_hooks.install.scope import Scope
+from claude_hooks.jsontext.document import JsonPath, lookup
+from claude_hooks.jsontext.edits import END, Delete, Edit, Insert, Put
+from claude_hooks.jsontext.style import Verbatim
+from claude_hooks.settings.places import Places
+from claude_hooks.settings.source import Hook, Source
+
+_NO_FILE = "missing"
+
+
+def writable_source(plan: Plan, scope: str) -> Source:
+    refuse_users_own(plan.places, scope)
+    return Source.read(scope, plan.places.settings_file(scope), plan)
+
+
+def refuse_users_own(places: Places, scope: str) -> None:
+    if places.is_users_own(scope):
+        raise Refusal(
+            f"{places.folder(scope)} holds your user settings, where a project's path would break every other "
+            "project. Use --scope user, or run this in a project"
+        )
+
+
+class Editor(Scope):
+    """Edits gather in `source` and `record`, and reach the plan with `save`."""
+
+    def __init__(self, plan: Plan, source: Source) -> None:
+        super().__init__(plan.places, plan, source)
+        self.plan = plan
+        self.anywhere = self.layer == "user"
+        self._saved = source
+        self._gains_hooks = False
+        documents.editable(source)
+
+    def require_loading(self) -> None:
+        if fault := self.source.dropped_by:
+            raise Refusal(
+                f"{documents.locate(self.source, fault)}. Claude Code ignores this whole file, so the hook would "
+                "never run. `claude-hooks doctor` shows how to mend it; nothing was changed"
+            )
+
+    def edit(self, *edits: Edit) -> None:
+        self.source = documents.edited(self.source, *edits)
+
+    def register(self, event: str, group: dict[str, Any] | Verbatim, place: list[int] | None = None) -> Hook:
+        """Add a group, last or where `place` says that `hooks`, the event and the group stood."""
+        self.require_loading()
+        path: JsonPath = ("hooks", event, END)
+        _, steps = documents.editable(self.source).nearest(path)
+        found = lookup(self.source.value, path[:steps])
+        if not found:
+            self._remember_empty(path[:steps])
+        if place and len(place) > steps and isinstance(found, list if steps == 2 else dict):
+            value = [{event: [group]}, [group], group][steps]
+            self.edit(Insert(path[: steps + 1], value, max(0, place[steps])))
+        else:
+            self.edit(Put(path, group))
+        self._gains_hooks = True
+        self.require_loading()
+        groups = self.source.value["hooks"][event]
+        index = min(max(0, place[2]), len(groups) - 1) if place and len(place) > 2 else len(groups) - 1
+        return next(hook for hook in self.source.hooks if hook.path[1:3] == (event, index))
+
+    def _remember_empty(self, path: JsonPath) -> None:
+        written = documents.editable(self.source).source(path)
+        if path:
+            self.record.was_empty[str(path[-1])] = written
+        elif written != "{}":
+            self.record.was_empty.setdefault("file", self.source.text if self.source.exists else _NO_FILE)
+
+    def change(self, hook: Hook, matcher: str | None, handler: dict[str, Any]) -> None:
+        """Touches only the fields that differ."""
+        if matcher != hook.matcher and len(hook.group["hooks"]) > 1:
+            self.take_out([hook])
+            self.register(hook.event, group_of(matcher, handler))
+            return
+        for key in hook.handler.keys() - handler.keys():
+            self.edit(Delete((*hook.path, key)))
+        for key, value in handler.items():
+            if hook.handler.get(key) != value:
+                self.edit(Put((*hook.path, key), value))
+        if matcher != hook.matcher:
+            path = (*hook.group_path, "matcher")
+            self.edit(
+                Delete(path)
+                if matcher is None
+                else Put(path, matcher)
+                if hook.matcher is not None
+                else Insert(path, matcher, 0)
+            )
+        self.require_loading()
+
+    def take_out(self, hooks: list[Hook]) -> None:
+        """Whatever is left empty goes too, unless it was there before the hooks."""
+        doomed = {hook.path for hook in hooks}
+        restored: list[Edit] = []
+        for depth in (5, 3, 2):
+            # A group goes with its last handler, an event with its last group, `hooks` with its last event.
+            for parent in {path[:-1] for path in doomed if len(path) == depth}:
+                children = lookup(self.source.value, parent)
+                paths = {(*parent, key) for key in (children if isinstance(children, dict) else range(len(children)))}
+                if paths <= doomed:
+                    doomed -= paths
+                    was = self.record.was_empty.pop(str(parent[-1]), "") if depth < 5 else ""
+                    if "".join(was.split()) in ("null", "[]" if depth == 3 else "{}"):
+                        restored.append(Put(parent, Verbatim(was)))
+                    else:
+                        doomed.add(parent[:-1] if depth == 5 else parent)
+        self.edit(*restored, *map(self._deletion, doomed))
+
+    def _deletion(self, path: JsonPath) -> Edit:
+        """Deleting a repeated key would take the ignored earlier text with it, so such a key is only emptied."""
+        repeats = {repeated for repeated, _ in documents.editable(self.source).repeated_keys()}
+        return Put(path, {} if len(path) == 1 else []) if path in repeats else Delete(path)
+
+    def stash(self, hook: Hook) -> Disabled:
+        """All that is needed to put the hook back as it was."""
+        if len(hook.path) != 5:
+            raise Refusal(f"{hook.id} is malformed and does not run. Remove it, or run `claude-hooks doctor --fix`")
+        document, value = documents.editable(self.source), self.source.value
+        others = {key: item for key, item in hook.group.items() if key != "hooks"}
+        is_alone = len(hook.group["hooks"]) == 1
+        return {
+            "event": hook.event,
+            "group": document.source(hook.group_path) if is_alone else json.dumps(others),
+            "handler": document.source(hook.path),
+            "place": [list(value).index("hooks"), list(value["hooks"]).index(hook.event), *map(int, hook.path[2::2])],
+        }
+
+    def put_back(self, hook: Hook) -> None:
+        stored = self.record.disabled.pop(hook.id)
+        place, handler = stored.get("place", []), Verbatim(stored["handler"])
+        path: JsonPath = ("hooks", hook.event, *place[2:3])
+        home = lookup(self.source.value, path) if len(place) == 4 else None
+        others = {key: value for key, value in hook.group.items() if key != "hooks"}
+        if hook.group.get("hooks") == [hook.handler]:
+            self.register(hook.event, Verbatim(stored["group"]), place)
+        elif (
+            isinstance(home, dict) and isinstance(home.get("hooks"), list) and home == others | {"hooks": home["hooks"]}
+        ):
+            self.edit(Insert((*path, "hooks", END), handler, max(0, place[3])))
+            self._gains_hooks = True
+            self.require_loading()
+        else:
+            self.register(hook.event, others | {"hooks": [handler]}, place)
+
+    def save(self, record_last: bool = False) -> None:
+        """The file that gains a hook is written first, so that a kill between the two loses nothing."""
+        is_gone = self._restore_empty_file()
+        is_changed = self.source.text != self._saved.text
+        if self.layer == "local" and self._gains_hooks:
+            git.refuse_tracked(self.plan, self.source.path)
+        if self.layer == "local" and is_changed and not is_gone:
+            git.exclude_local_files(self.plan)
+        if not record_last:
+            self.record.save(self.plan)
+        if is_gone:
+            self.plan.delete(self.source.path, anywhere=self.anywhere)
+            self.plan.spare_folders.append(self.folder)
+        elif is_changed:
+            documents.rewrite(self.plan, self.source, self.source.text)
+        self.record.save(self.plan)
+        self._saved = self.source
+
+    def _restore_empty_file(self) -> bool:
+        """Whether the file should not exist at all."""
+        if lookup(self.source.value, ("hooks",)) or self.record.disabled:
+            return False
+        was = self.record.was_empty.get("file")
+        self.record.was_empty.clear()
+        if was is not None and self.source.value == {} and "".join(was.split()) in ("", "{}"):
+            self.source = Source(self.layer, self.source.path, self.source.saved._replace(text=was))
+        return was == _NO_FILE and self.source.value == {} and not self.source.path.is_symlink()
+
+
+def group_of(matcher: str | None, handler: dict[str, Any]) -> dict[str, Any]:
+    return ({} if matcher is None else {"matcher": matcher}) | {"hooks": [handler]}

@@ -1,0 +1,58 @@
+"""What git has to know about installed hooks: private files stay out, shared ones go in with their line ends."""
+
+import os
+import re
+from pathlib import Path
+
+from claude_hooks.changes.plan import Plan
+from claude_hooks.errors import Refusal
+from claude_hooks.git import paths_from
+
+_LOCAL_FILES = (".claude/settings.local.json", ".claude/claude-hooks.local.toml", ".claude/hooks/claude-hooks.local/")
+
+
+def exclude_local_files(plan: Plan) -> None:
+    """Through the repository's private exclude file, which leaves nothing to commit."""
+    places = plan.places
+    if not places.git_dir or not plan.status(places.git_dir / "HEAD"):
+        return
+    exclude = places.git_dir / "info" / "exclude"
+    # Only a real repository counts: a `.git` file or link that came in an archive could point anywhere.
+    if plan.target(exclude) == plan.target(places.git_dir) / "info" / "exclude":
+        _ensure_lines(plan, exclude, [f"**/{name}" for name in _LOCAL_FILES], anywhere=True)
+
+
+def refuse_tracked(plan: Plan, settings: Path) -> None:
+    places = plan.places
+    if plan.status(settings) and paths_from(places, "ls-files", paths=[settings]):
+        raise Refusal(
+            f"git tracks {settings}, so a private hook would be shared. "
+            f"Run `git rm --cached {places.show(settings)}` first; nothing was changed"
+        )
+
+
+def keep_line_ends(plan: Plan, script: Path) -> None:
+    """A checkout with core.autocrlf would otherwise break the script's first line."""
+    if plan.places.git_root:
+        pattern = re.sub(r"[^\w.-]", "?", script.name)
+        _ensure_lines(plan, script.with_name(".gitattributes"), [f"/{pattern} text=auto eol=lf"])
+
+
+def _ensure_lines(plan: Plan, path: Path, lines: list[str], anywhere: bool = False) -> None:
+    content = plan.read(path)
+    data = content.data if content else b""
+    missing = [line for line in map(os.fsencode, lines) if line not in data.splitlines()]
+    if missing:
+        separator = b"\n" if data and not data.endswith(b"\n") else b""
+        plan.write(path, data + separator + b"\n".join(missing) + b"\n", anywhere=anywhere)
+
+
+def note_ignored(plan: Plan, needed: list[Path]) -> None:
+    ignored = sorted(paths_from(plan.places, "check-ignore", paths=needed))
+    if ignored:
+        names = ", ".join(plan.places.show(path) for path in sorted(ignored, key=lambda path: len(path.parts))[:3])
+        more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""
+        plan.warnings.append(
+            f"git ignores {names}{more}, so a clone will not have this hook whole. "
+            "`git check-ignore -v FILE` shows the rule"
+        )

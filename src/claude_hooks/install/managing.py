@@ -1,0 +1,86 @@
+"""Finding hooks by name or id; removing, disabling and enabling them."""
+
+from collections.abc import Iterator
+
+from claude_hooks.changes import documents
+from claude_hooks.changes.plan import Plan
+from claude_hooks.errors import Refusal, did_you_mean
+from claude_hooks.install.editor import Editor
+from claude_hooks.install.placing import clear_unused
+from claude_hooks.install.scope import Scope, scopes_of
+from claude_hooks.settings.setup import Setup
+from claude_hooks.settings.source import Hook
+
+Selection = list[tuple[Editor, list[Hook]]]
+
+
+def select(plan: Plan, names: list[str], layer: str | None = None, event: str | None = None) -> Selection:
+    """The hooks with these ids, and all handlers of these templates, by the scope that holds them."""
+    setup = Setup(plan.places, plan)
+    scopes = [scope for scope in scopes_of(setup) if layer in (None, scope.layer)]
+    known = [(scope, hook, scope.template_of(hook)) for scope in scopes for hook in scope.hooks]
+    chosen: dict[Scope, dict[str, Hook]] = {}
+    for name in names:
+        found = [(scope, hook) for scope, hook, template in known if name in (hook.id, template)]
+        found = [(scope, hook) for scope, hook in found if event in (None, hook.event)]
+        if not found:
+            raise _not_found(
+                setup, scopes, name, [word for _, hook, template in known for word in (hook.id, template) if word]
+            )
+        # Like every writer, a template's name means the project unless it is installed only elsewhere.
+        layers = {scope.layer for scope, _ in found}
+        if len(layers) > 1 and "project" not in layers:
+            raise Refusal(f"{name} is installed in user and in local scope; choose one with --scope")
+        if others := sorted(layers - {"project"}) if len(layers) > 1 else []:
+            plan.warnings.append(f"{name} stays as it is in {' and '.join(others)} scope; --scope reaches it there")
+        for scope, hook in found:
+            if scope.layer not in others:
+                chosen.setdefault(scope, {})[hook.id] = hook
+    return [(Editor(plan, scope.source), list(hooks.values())) for scope, hooks in chosen.items()]
+
+
+def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -> Refusal:
+    for hook in setup.hooks:
+        if hook.id == name:
+            return Refusal(
+                f"{name} is a {hook.source.layer} hook in {hook.source.path}, which this command cannot change"
+            )
+    for scope in scopes:
+        if not scope.source.document or scope.source.text_faults:
+            documents.editable(scope.source)
+    advice = did_you_mean(name, set(known) - {name}) or " `claude-hooks list` shows the ids."
+    return Refusal(f"no such hook is installed here: {name}.{advice}")
+
+
+def remove(editor: Editor, hooks: list[Hook]) -> list[Hook]:
+    editor.take_out([hook for hook in hooks if hook.path])
+    for hook in hooks:
+        if not hook.path:
+            del editor.record.disabled[hook.id]
+    clear_unused(editor)
+    editor.save(record_last=True)
+    return hooks
+
+
+def disable(editor: Editor, hooks: list[Hook]) -> list[Hook]:
+    """The client has no switch for one hook, so it moves to the record of its own scope."""
+    active = [hook for hook in hooks if hook.path]
+    for hook in active:
+        editor.record.disabled[next(_free_ids(editor, hook))] = editor.stash(hook)
+    editor.take_out(active)
+    editor.save()
+    return active
+
+
+def _free_ids(editor: Editor, hook: Hook) -> Iterator[str]:
+    """Identical twins share an id once one of them is gone from the file."""
+    names = [hook.id, *(f"{hook.id}-{number}" for number in range(2, len(editor.record.disabled) + 3))]
+    return (name for name in names if name not in editor.record.disabled)
+
+
+def enable(editor: Editor, hooks: list[Hook]) -> list[Hook]:
+    disabled = [hook for hook in hooks if not hook.path]
+    for hook in sorted(disabled, key=lambda hook: editor.record.disabled[hook.id].get("place", [])):
+        editor.put_back(hook)
+    editor.save(record_last=True)
+    return disabled

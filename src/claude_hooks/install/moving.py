@@ -1,0 +1,179 @@
+"""Moving hooks to another scope, with their scripts."""
+
+import copy
+import re
+from pathlib import Path
+from typing import Any
+
+from claude_hooks.errors import Refusal
+from claude_hooks.install.bundles import Bundle
+from claude_hooks.install.editor import Editor
+from claude_hooks.install.managing import remove
+from claude_hooks.install.own_hooks import copy_in
+from claude_hooks.install.placing import named_scripts, place
+from claude_hooks.install.scope import what_runs
+from claude_hooks.jsontext.edits import Splice, splice
+from claude_hooks.settings.scripts import invocations
+from claude_hooks.settings.source import Hook
+
+_CODE = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
+_TOOL_FOLDERS = {"node_modules", ".venv", "venv"}
+
+
+def move(origin: Editor, hooks: list[Hook], goal: Editor) -> list[Hook]:
+    """Returns the hooks in their new place."""
+    for hook in hooks:
+        if not hook.path or len(hook.path) != 5:
+            raise Refusal(
+                f"{hook.id} is {'malformed; mend' if hook.path else 'disabled; enable'} it before you move it"
+            )
+    copied: set[Path] = set()
+    moved = []
+    for hook in hooks:
+        template = origin.template_of(hook)
+        if template in origin.record.templates:
+            handler = _with_template(origin, hook, goal, template)
+        else:
+            handler = _with_scripts(origin, hook, goal, copied)
+        group = hook.group | {"hooks": [handler]}
+        twins = (
+            twin
+            for twin in goal.source.hooks
+            if (twin.event, twin.matcher, twin.handler) == (hook.event, hook.matcher, handler)
+        )
+        moved.append(next(twins, None) or goal.register(hook.event, group))
+    goal.save()
+    remove(origin, hooks)
+    _delete_originals(origin, copied)
+    return moved
+
+
+def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[str, Any]:
+    """The installed files travel, not the catalogue's, so that the user's edits do too."""
+    installed, handler = origin.record.templates[name], hook.handler
+    if name in goal.record.templates and hook.event in goal.record.templates[name]["events"]:
+        raise Refusal(f"{name} is on {hook.event} in {goal.layer} scope already; remove one of the two")
+    if "script" in installed:
+        contents = {
+            file: origin.plan.read(origin.own_folder / file)
+            for file in installed.get("files", ())
+            if _is_inside(origin, file)
+        }
+        files = {file: content.data for file, content in contents.items() if content}
+        if installed["script"] not in files:
+            raise Refusal(f"the script of {name} is missing; run `claude-hooks update` first")
+        executables = frozenset(file for file, content in contents.items() if content and content.executable)
+        fresh = files.keys() - goal.record.digests.keys()
+        # What the goal's other templates use stays as it is.
+        kept = {
+            file: content.data for file in files.keys() - fresh if (content := goal.plan.read(goal.own_folder / file))
+        }
+        place(goal, name, Bundle(installed["script"], files | kept, executables))
+        script = goal.record.templates[name]["script"]
+        for file in fresh & origin.record.digests.keys() - {".gitignore"}:
+            goal.record.digests[script if file == installed["script"] else file] = origin.record.digests[file]
+        old_scripts = {found.script for found in invocations(handler, origin.variables) if found.script}
+        handler = _repointed(origin, handler, goal, dict.fromkeys(old_scripts, goal.own_folder / script))
+    arrived = goal.record.templates.setdefault(name, {"events": {}})
+    registration = copy.deepcopy(installed["events"].get(hook.event, {"runs": ""}))
+    if registration["runs"] == what_runs(hook.handler):
+        registration["runs"] = what_runs(handler)
+    arrived["events"][hook.event] = registration
+    if "source" in installed:
+        source = origin.places.project / installed["source"]
+        if goal.layer != "project" or source.is_relative_to(goal.places.project):
+            arrived["source"] = (
+                source.relative_to(goal.places.project) if goal.layer == "project" else source
+            ).as_posix()
+    return handler
+
+
+def _is_inside(origin: Editor, file: str) -> bool:
+    """A project's record or links must not get some private file copied."""
+    return (
+        origin.anywhere or origin.plan.target(origin.own_folder) in origin.plan.target(origin.own_folder / file).parents
+    )
+
+
+def _with_scripts(origin: Editor, hook: Hook, goal: Editor, copied: set[Path]) -> dict[str, Any]:
+    project = origin.places.project
+    new_paths = {}
+    for found in invocations(hook.handler, origin.variables):
+        script = found.script
+        if not script or _TOOL_FOLDERS & set(script.parts) or not origin.plan.status(script):
+            continue
+        is_scopes_own = origin.folder in script.parents
+        if is_scopes_own or (goal.layer == "user" and project in script.parents) or _is_only_here(goal, script):
+            new_paths[script] = _copy_with_neighbours(origin, script, goal)
+            copied |= {script} if is_scopes_own else set()
+        elif project in script.parents:
+            new_paths[script] = script
+    return _repointed(origin, hook.handler, goal, new_paths)
+
+
+def _is_only_here(goal: Editor, script: Path) -> bool:
+    """Whether the team would lack this text file from the user's home."""
+    home = goal.places.machine.home
+    is_personal = home is not None and home in script.parents and goal.places.project not in script.parents
+    return goal.layer == "project" and is_personal and "\0" not in (goal.plan.text(script) or "\0")
+
+
+def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
+    """What the script imports or sources from its own folder is copied too."""
+    pending = [script]
+    for path in pending:
+        content = origin.plan.read(path)
+        if not content:
+            continue
+        made = copy_in(goal, path.name, content)
+        if path == script:
+            arrived = made
+        elif made.name != path.name:
+            raise Refusal(f"{script.name} needs {path.name}, but {goal.scripts_folder} has another file of that name")
+        pending += [
+            neighbour for neighbour in _neighbours(path) if neighbour not in pending and _uses(origin, path, neighbour)
+        ]
+    for folder in (neighbour for neighbour in script.parent.iterdir() if neighbour.is_dir()):
+        if re.search(
+            rf"(?:from |import |[\"')}}]/|\./){re.escape(folder.name)}\b[./ ]", origin.plan.text(script) or ""
+        ):
+            raise Refusal(f"{script} uses the folder {folder.name} beside it, which a move would leave behind")
+    return arrived
+
+
+def _neighbours(script: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in script.parent.iterdir()
+        if path != script and path.is_file() and not path.is_symlink() and path.suffix in _CODE
+    )
+
+
+def _uses(origin: Editor, script: Path, other: Path) -> bool:
+    name, stem = re.escape(other.name), re.escape(other.stem)
+    return bool(re.search(rf"(?<![\w.-]){name}\b|(?:from |import |\./){stem}\b", origin.plan.text(script) or ""))
+
+
+def _repointed(origin: Editor, handler: dict[str, Any], goal: Editor, paths: dict[Path, Path]) -> dict[str, Any]:
+    found = invocations(handler, origin.variables)
+    words = [(each.script_word, paths[each.script]) for each in found if each.script_word and each.script in paths]
+    if not words:
+        return handler
+    if "args" not in handler:
+        splices = [Splice(word.start, word.end, goal.word_for(path)) for word, path in words]
+        return handler | {"command": splice(handler["command"], splices)}
+    arguments = [handler["command"], *handler["args"]]
+    for word, path in words:
+        arguments[word.start + 1] = goal.argument_for(path)
+    return handler | {"command": arguments[0], "args": arguments[1:]}
+
+
+def _delete_originals(origin: Editor, scripts: set[Path]) -> None:
+    for script in scripts:
+        is_run = script in named_scripts(origin, script.name)
+        is_imported = any(
+            _uses(origin, neighbour, script) for neighbour in _neighbours(script) if neighbour not in scripts
+        )
+        if not is_run and not is_imported and not script.is_symlink():
+            origin.plan.delete(script, anywhere=origin.anywhere)
+            origin.plan.spare_folders += [folder for folder in script.parents if origin.folder in folder.parents]

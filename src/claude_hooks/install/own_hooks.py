@@ -1,0 +1,100 @@
+"""Registering a hook of the user's own."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Any
+
+from claude_hooks.errors import Refusal
+from claude_hooks.files import Content
+from claude_hooks.install import git
+from claude_hooks.install.adding import check_matcher
+from claude_hooks.install.bundles import runnable
+from claude_hooks.install.editor import Editor, group_of
+from claude_hooks.install.placing import is_taken, named_scripts, numbered
+from claude_hooks.settings.source import Hook, describe_action
+from claude_hooks.spec.events import EVENTS
+
+_INTERPRETERS = {".py": "python3", ".sh": "bash", ".bash": "bash", ".rb": "ruby", ".pl": "perl"}
+_INTERPRETERS |= dict.fromkeys((".js", ".mjs", ".cjs"), "node")
+
+
+def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[str, Any]) -> Hook:
+    """The same action on the same event, matcher and `if` is updated, not added twice. None takes a field away."""
+    check_matcher(EVENTS[event], matcher)
+    if handler["type"] not in EVENTS[event].types:
+        raise Refusal(f"{event} takes no {handler['type']} handler, only {', '.join(EVENTS[event].types)}")
+    editor.require_loading()
+
+    def is_same(hook: Hook) -> bool:
+        same_filter = (hook.event, hook.matcher, hook.handler.get("if")) == (event, matcher, handler.get("if"))
+        same_action = (hook.handler.get("type"), hook.action) == (handler["type"], describe_action(handler))
+        return same_filter and same_action and not hook.dropped_by
+
+    for hook in filter(is_same, editor.disabled_hooks):
+        editor.put_back(hook)
+    present = next(filter(is_same, editor.source.hooks), None)
+    fields = {
+        key: value for key, value in ((present.handler if present else {}) | handler).items() if value is not None
+    }
+    if present:
+        editor.change(present, matcher, fields)
+    else:
+        editor.register(event, group_of(matcher, fields))
+    return next(filter(is_same, editor.source.hooks))
+
+
+def script_handler(editor: Editor, script: Path, arguments: list[str], exec_form: bool) -> dict[str, Any]:
+    """Makes the script runnable from this scope, and returns the handler that runs it."""
+    plan = editor.plan
+    content = plan.read(script)
+    if not content:
+        raise Refusal(f"{script}: no such file")
+    script = plan.target(script.parent) / script.name
+    home = editor.places.machine.home
+    if editor.layer == "user":
+        is_in_place = script.is_relative_to(plan.target(editor.folder)) or (
+            home and script.is_relative_to(plan.target(home)) and not script.is_relative_to(editor.places.project)
+        )
+    else:
+        is_in_place = plan.target(script).is_relative_to(editor.places.project)
+    if not is_in_place:
+        script = copy_in(editor, script.name, content)
+        content = plan.read(script) or content
+    interpreter = [] if content.data.startswith((b"#!", b"\x7fELF")) else _interpreter(script)
+    if not interpreter:
+        plan.make_executable(script, anywhere=editor.anywhere)
+    if editor.layer == "project":
+        git.note_ignored(plan, [editor.source.path, script])
+    if exec_form:
+        words = [*interpreter, editor.argument_for(script), *arguments]
+        return {"type": "command", "command": words[0], "args": words[1:]}
+    return {
+        "type": "command",
+        "command": " ".join([*interpreter, editor.word_for(script), *map(shlex.quote, arguments)]),
+    }
+
+
+def _interpreter(script: Path) -> list[str]:
+    if script.suffix not in _INTERPRETERS:
+        raise Refusal(f"{script}: nothing says how to run this file. Give it a first line such as #!/bin/sh")
+    return [_INTERPRETERS[script.suffix]]
+
+
+def copy_in(editor: Editor, name: str, content: Content) -> Path:
+    """Under the first name that is free or holds the same already."""
+    data = runnable(name, content.data)
+    for path in (editor.scripts_folder / candidate for candidate in numbered(name)):
+        found = editor.plan.read(path) if not os.path.isdir(path) else None
+        if found and found.data == data:
+            return path
+        if not is_taken(editor, path) and path not in named_scripts(editor, path.name):
+            write_script(editor, path, data, content.mode)
+            return path
+    raise AssertionError
+
+
+def write_script(editor: Editor, path: Path, data: bytes, mode: int) -> None:
+    editor.plan.write(path, data, new_mode=mode & 0o777 | 0o600, anywhere=editor.anywhere)
+    if editor.layer == "project":
+        git.keep_line_ends(editor.plan, path)

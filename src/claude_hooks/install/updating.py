@@ -1,0 +1,81 @@
+"""Bringing installed templates up to date."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from claude_hooks.changes.plan import Change
+from claude_hooks.errors import Refusal
+from claude_hooks.install import catalogue
+from claude_hooks.install.bundles import RUNTIME, bundle_of, digest
+from claude_hooks.install.catalogue import Template
+from claude_hooks.install.editor import Editor
+from claude_hooks.install.placing import place, render_action, wanted_files
+from claude_hooks.install.scope import Scope, what_runs
+
+
+def installed_from(scope: Scope, name: str) -> Template:
+    """The template as it is today."""
+    source = scope.record.templates[name].get("source")
+    if source is None:
+        return catalogue.find(scope.places, name)
+    folder = scope.places.project / source
+    if scope.layer == "project" and not folder.resolve().is_relative_to(scope.places.project):
+        raise Refusal(f"{scope.record.path}: the source of {name} lies outside the project")
+    return catalogue.load("path", folder)._replace(name=name)
+
+
+def outdated_files(scope: Scope, name: str) -> Iterator[Path]:
+    """Those that an update would replace or add."""
+    installed, template = scope.record.templates[name], installed_from(scope, name)
+    if "script" in installed and "script" in template.manifest:
+        for file, data in wanted_files(scope, bundle_of(template), installed["script"]).items():
+            if scope.record.digests.get(file) != digest(data):
+                yield scope.own_folder / file
+
+
+def _update_template(editor: Editor, name: str, overwrite: bool = False) -> list[Change]:
+    """Options, matchers and other fields stay. Returns what was held back because the user edited it."""
+    template = installed_from(editor, name)
+    held_back = place(editor, name, bundle_of(template), overwrite) if "script" in template.manifest else []
+    for event, registration in editor.record.templates[name]["events"].items():
+        action = render_action(editor, template, registration.get("options", {}))
+        hooks = [
+            hook for hook in editor.hooks if hook.event == event and what_runs(hook.handler) == registration["runs"]
+        ]
+        # A disabled hook keeps its command, and is known by it, until it is enabled.
+        if hooks and all(hook.path and not hook.dropped_by for hook in hooks):
+            for hook in hooks:
+                editor.change(hook, hook.matcher, hook.handler | action)
+            registration["runs"] = what_runs(action)
+    return held_back
+
+
+def update(editor: Editor, names: list[str], overwrite: bool = False) -> list[Change]:
+    runtime = runtime_digests(editor)
+    held_back = _update_each(editor, names, overwrite)
+    follow_runtime(editor, runtime, names)
+    return held_back
+
+
+def _update_each(editor: Editor, names: list[str], overwrite: bool) -> list[Change]:
+    held_back: dict[Path, Change] = {}
+    for name in names:
+        try:
+            installed_from(editor, name)
+        except Refusal as refusal:
+            editor.plan.warnings.append(f"{name} was not updated: {refusal}")
+        else:
+            held_back |= {change.path: change for change in _update_template(editor, name, overwrite)}
+    return list(held_back.values())
+
+
+def runtime_digests(scope: Scope) -> dict[str, str]:
+    return {name: known for name, known in scope.record.digests.items() if name.startswith(f"{RUNTIME}/")}
+
+
+def follow_runtime(editor: Editor, earlier: dict[str, str], done: list[str]) -> None:
+    """The templates of a scope share one runtime, so they move to a new one together."""
+    others = [name for name in editor.record.templates if name not in done]
+    if others and not earlier.items() <= editor.record.digests.items():
+        _update_each(editor, others, overwrite=False)
+        editor.plan.notes.append(f"The shared runtime has changed, so {', '.join(others)} had to be updated too.")

@@ -1,0 +1,32 @@
+"""Naming a hook in a sentence."""
+
+import shlex
+
+from claude_hooks.dispatch import matchers
+from claude_hooks.report.terminal import one_line
+from claude_hooks.settings.places import Places
+from claude_hooks.settings.source import Hook
+from claude_hooks.spec.events import EVENTS
+
+
+def describe(hook: Hook, template: str | None = None) -> str:
+    matcher = f" ({one_line(str(hook.matcher), 40)})" if hook.matcher else ""
+    return (
+        f"{template or one_line(hook.action, 60)} on {hook.event}{matcher} in {hook.source.layer} scope, id {hook.id}"
+    )
+
+
+def how_to_try(hook: Hook) -> str:
+    event = EVENTS[hook.event]
+    candidates = event.values or ("Bash", "Write", "Edit", "Read", *matchers.names(hook.matcher or ""))
+    subject = next(
+        (value for value in candidates if hook.matcher and matchers.matches(event, hook.matcher, value)), None
+    )
+    return shlex.join(["claude-hooks", "test", hook.event, *([subject] if subject else [])])
+
+
+def way_out(places: Places, hook: Hook) -> str:
+    return (
+        "If a guard ever breaks, it blocks every matching call. Then run `claude-hooks doctor --fix`\n"
+        f"or `claude-hooks remove NAME`, or delete its entry from {places.show(hook.source.path)}."
+    )

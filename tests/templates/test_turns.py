@@ -27,7 +27,7 @@ def test_three_scopes_take_turns_and_each_goes_alone(world, event):
     world.client(write_call(world, "a.py", ""))
     assert steps(world) == IN_ORDER
     world.ok("remove", "lint")
-    world.client(write_call(world, "b.py", ""))
+    world.client(("Read", {"file_path": str(world.path("a.py"))}), write_call(world, "a.py", "x"))
     assert steps(world)[6:] == IN_ORDER[:2] + IN_ORDER[4:]
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from claude_hooks.files import DISK, Files
+from claude_hooks.settings.frontmatter import frontmatter_sources
 from claude_hooks.settings.places import LOCAL_SETTINGS, SETTINGS, Places, same_path
+from claude_hooks.settings.plugins import load_plugins
 from claude_hooks.settings.source import Hook, Source
 
 
@@ -35,7 +37,12 @@ class Setup:
     @cached_property
     def sources(self) -> list[Source]:
         """Every file that exists and whose hooks the client looks at."""
-        return [source for source in self.layers if source.exists]
+        plugins = load_plugins(self.places, self.files, self.layers)
+        return [
+            *(source for source in self.layers if source.exists),
+            *(source for plugin in plugins for source in plugin.sources),
+            *frontmatter_sources(self.places, self.files, plugins),
+        ]
 
     @cached_property
     def hooks(self) -> list[Hook]:

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, TooDeep
@@ -30,7 +30,7 @@ class Source:
         self._parse()
 
     @classmethod
-    def read(cls, layer: str, path: Path, files: Files, name: str = "") -> "Source":
+    def read(cls, layer: str, path: Path, files: Files, name: str = "") -> Self:
         try:
             content = files.read(path)
         except Unreadable as error:

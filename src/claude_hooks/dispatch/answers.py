@@ -1,0 +1,191 @@
+"""What the result of one handler means."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from claude_hooks.dispatch import output
+from claude_hooks.dispatch.output import NearMiss, Output
+from claude_hooks.dispatch.processes import Result
+from claude_hooks.spec import answers as spec
+from claude_hooks.spec import tools
+from claude_hooks.spec.events import Event
+
+Decision = Literal["block", "defer", "ask", "allow"]
+_FORGIVES_MISSING_SCRIPT = (*spec.STOP_EVENTS, "TaskCompleted", "TeammateIdle")
+
+
+class Answer(NamedTuple):
+    decision: Decision | None = None
+    """On an event that cannot be blocked, `block` only passes the reason on."""
+    reason: str = ""
+    context: str = ""
+    message: str = ""
+    """For the user."""
+    halt: str | None = None
+    """The reason, if the hook ends the turn."""
+    updated_input: dict[str, Any] | None = None
+    failure: NearMiss | None = None
+    """Why the client counts the handler as failed."""
+    near_misses: tuple[NearMiss, ...] = ()
+    """The failure is among them."""
+    is_async: bool = False
+    other: dict[str, Any] | None = None
+    """Further fields that the client acts on, such as `sessionTitle`."""
+
+
+def interpret(
+    event: Event, handler: dict[str, Any], result: Result, fails_closed: bool = False, tool: str = "", layer: str = ""
+) -> Answer:
+    """`tool` is the tool of the call, and `layer` where the handler comes from."""
+    if result.ending == "not-run":
+        return Answer()
+    if result.ending == "gave-up":
+        message = (
+            f"it was ended after {result.ms / 1000:.0f} s; Claude Code would wait longer, so its answer is unknown"
+        )
+        return Answer(near_misses=(NearMiss("gave-up", message),))
+    went_async = re.match(r'\s*\{\s*"async"\s*:\s*true\b[^\n]*', result.stdout)
+    stdout = result.stdout[went_async.end() if went_async else 0 :]
+    said = output.read(event.name, stdout) if result.exit_code is not None else Output()
+    failure = _failure(event, result, said, layer)
+    answer = _apply(event, result, said, failure, tool)
+    if went_async or handler.get("async") or handler.get("asyncRewake"):
+        answer = _in_background(handler, result, answer)
+    elif failure:
+        answer = _after_failure(event, result, said, answer, failure, fails_closed)
+    elif result.ending == "held-pipes" and event.name == "PreToolUse" and _grants(answer):
+        answer = Answer("block", "the hook grants or adds something, but a child of it keeps its output open")
+    misses = [*filter(None, [failure]), *said.near_misses, *answer.near_misses, *_slips(event, result, said, answer)]
+    if said.fields is not None and answer.decision and failure and failure.kind == "exit-code" and not fails_closed:
+        misses.remove(failure)  # A valid answer counts on any exit code.
+    return answer._replace(near_misses=tuple(misses))
+
+
+def _failure(event: Event, result: Result, said: Output, layer: str) -> NearMiss | None:
+    code, stderr = result.exit_code, result.stderr.strip()
+    if code is None:
+        return {
+            "timeout": NearMiss("timeout", f"it timed out after {result.ms / 1000:.1f} s, and its output is discarded"),
+            "flood": NearMiss("flood", "it flooded its output and was ended"),
+        }.get(result.ending, NearMiss("not-started", f"it could not be started: {stderr}"))
+    if result.http_status and (code or said.text):
+        return NearMiss("http-error", f"the server answered {stderr or 'with text, where only JSON counts'}")
+    if said.error:
+        return said.error
+    forgives = event.name in _FORGIVES_MISSING_SCRIPT or (event.name, layer) == ("UserPromptSubmit", "plugin")
+    if code == 2 and forgives and not result.stdout.strip() and re.search(r"(?i)no such file|can't open", stderr):
+        return NearMiss("not-found", "its script was not found")
+    if code == 127:
+        return NearMiss("not-found", "exit 127: a program or script was not found")
+    if code == 126:
+        return NearMiss("not-executable", "exit 126: the script is not executable")
+    if code not in (0, 2):
+        return NearMiss(
+            "exit-code", f"exit {code} is an error" + (", not a block; only exit 2 blocks" * bool(event.blocks))
+        )
+    if event.name == "WorktreeCreate" and code == 0 and not (said.text or said.fields):
+        return NearMiss("invalid-field", "it must print the path of the new worktree")
+    return None
+
+
+def _apply(event: Event, result: Result, said: Output, failure: NearMiss | None, tool: str) -> Answer:
+    """What the client takes from the exit code and output, before `onFailure` has its say."""
+    effects, answer = spec.effects(event.name), Answer()
+    if said.fields is not None and not (event.name.startswith("Elicitation") and result.exit_code):
+        answer = _from_fields(event, said.fields, tool)
+    elif result.exit_code == 0 and said.text and not failure:
+        other = {
+            "WorktreeCreate": {"worktreePath": said.text.splitlines()[-1]},
+            "PreCompact": {"instructions": said.text},
+        }
+        answer = Answer(context=said.text if effects.takes_text else "", other=other.get(event.name))
+    if result.exit_code != 2 or answer.decision == "block" or event.name == "PermissionRequest":
+        return answer
+    if failure and failure.kind == "wrong-event-name":
+        return Answer("block", failure.message) if event.name == "PreToolUse" else answer
+    if failure and failure.kind == "not-found":
+        return answer
+    return answer._replace(decision="block", reason=result.stderr.strip() or "No stderr output", updated_input=None)
+
+
+def _from_fields(event: Event, fields: dict[str, Any], tool: str) -> Answer:
+    effects, known = spec.effects(event.name), spec.SPECIFIC_FIELDS.get(event.name, {})
+    own = {name: value for name, value in fields.get("hookSpecificOutput", {}).items() if name in known}
+    behavior = own.pop("decision", {})
+    context, updated = own.pop("additionalContext", ""), own.pop("updatedInput", behavior.get("updatedInput"))
+    word = own.pop("permissionDecision", behavior.get("behavior"))
+    reason = own.pop("permissionDecisionReason", behavior.get("message")) or fields.get("reason", "")
+    if fields.get("decision") == "approve" and event.name == "PreToolUse":
+        word = word or "allow"
+    decision: Any = "block" if word == "deny" or own.get("action") == "decline" else word
+    if fields.get("decision") == "block" and effects.takes_block:
+        decision = "block"
+    if event.name == "PreSkillShellCommand" and (word in ("ask", "defer") or updated is not None):
+        decision, updated = "block", None
+    halts = (fields.get("continue") is False and effects.can_halt) or behavior.get("interrupt")
+    answer = Answer(
+        decision,
+        reason if decision else "",
+        context if effects.takes_context else "",
+        fields.get("systemMessage", "") if effects.shows_messages else "",
+        fields.get("stopReason", "") if halts else None,
+        updated if decision != "block" else None,
+        other=own or None,
+    )
+    rewritten = answer.updated_input
+    if rewritten is not None and (lacking := [n for n in tools.REQUIRED_FIELDS.get(tool, ()) if n not in rewritten]):
+        miss = NearMiss("incomplete-input", f'"updatedInput" replaces the whole input, but has no "{lacking[0]}"')
+        return answer._replace(decision="block", reason=miss.message, updated_input=None, near_misses=(miss,))
+    return answer
+
+
+def _grants(answer: Answer) -> bool:
+    return answer.decision != "block" and bool(answer.decision == "allow" or answer.updated_input or answer.context)
+
+
+def _in_background(handler: dict[str, Any], result: Result, answer: Answer) -> Answer:
+    wakes = handler.get("asyncRewake") and result.exit_code == 2
+    context = (result.stderr or result.stdout).strip() if wakes else answer.context
+    miss = NearMiss("async-cannot-block", "it runs in the background, so Claude Code does not wait for its decision")
+    misses = (miss,) if (answer.decision or answer.halt is not None) and not wakes else ()
+    return Answer(context=context, message=answer.message, near_misses=misses, is_async=True)
+
+
+def _after_failure(
+    event: Event, result: Result, said: Output, answer: Answer, failure: NearMiss, fails_closed: bool
+) -> Answer:
+    if answer.decision == "block":
+        return answer
+    is_ignored = event.name == "PermissionRequest" and result.exit_code == 2
+    always = event.replaces_builtin or (event.name, failure.kind) == ("PreModelSwitch", "timeout")
+    if always or (fails_closed and spec.effects(event.name).takes_on_failure and not is_ignored):
+        detail = "" if result.exit_code is None or failure.kind == "wrong-event-name" else result.stderr.strip()
+        reason = f"the hook failed, which blocks here ({failure.message})\n{detail}".strip()
+        return Answer("block", reason, halt=answer.halt, failure=failure)
+    return answer if said.fields is not None else answer._replace(failure=failure)
+
+
+def _slips(event: Event, result: Result, said: Output, answer: Answer) -> Iterator[NearMiss]:
+    effects, fields = spec.effects(event.name), said.fields or {}
+    if result.ending == "held-pipes":
+        yield NearMiss("held-pipes", "a child kept its output open and was ended; redirect it with >/dev/null 2>&1")
+    if result.exit_code == 2 and event.name == "PermissionRequest" and not answer.decision:
+        yield NearMiss("cannot-block", 'exit 2 is ignored here; answer with "decision": {"behavior": "deny"}')
+    elif result.exit_code == 2 and not event.blocks and effects.objection_to != "claude" and not answer.is_async:
+        yield NearMiss("cannot-block", f"{event.name} cannot be blocked, and Claude is not told of exit 2")
+    elif fields.get("decision") == "block" and not effects.takes_block:
+        yield NearMiss("cannot-block", f'"decision": "block" has no effect on {event.name}')
+    elif answer.decision == "block" and answer.reason in ("", "No stderr output") and effects.objection_to:
+        hint = "; on exit 2 it is read from stderr, not stdout" if said.text else ""
+        yield NearMiss("block-without-reason", f"it gives no reason{hint}")
+    if fields.get("continue") is False and event.name == "PreToolUse" and answer.decision != "block":
+        yield NearMiss("cannot-block", '"continue": false ends the turn, but the call still runs')
+    if "additionalContext" in fields.get("hookSpecificOutput", {}) and event.name in ("Setup", "Notification"):
+        yield NearMiss("ignored-field", f'"additionalContext" has no effect on {event.name}')
+    is_unseen = (said.text and not (answer.context or answer.other)) or (result.stderr.strip() and not result.stdout)
+    if result.exit_code == 0 and is_unseen and not (said.near_misses or result.http_status):
+        yield NearMiss("unseen-output", "what it printed goes only to the debug log; Claude does not see it")
+    if len(answer.context) > spec.TEXT_LIMIT:
+        limits = f"{spec.TEXT_LIMIT:,} characters, so Claude gets the first {spec.PREVIEW_LENGTH:,} and a file's path"
+        yield NearMiss("too-long", f"its context is longer than {limits}")

@@ -1,0 +1,114 @@
+"""Running one program that may hang, flood its output or leave a child holding its pipes."""
+
+import contextlib
+import io
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from typing import IO, Literal, NamedTuple
+
+KEPT_BYTES = 8 * 1024 * 1024
+"""About where the client stops keeping a hook's output."""
+_FLOOD_BYTES = 16 * KEPT_BYTES
+_PIPE_GRACE_SECONDS = 0.5
+
+Ending = Literal["exited", "held-pipes", "timeout", "gave-up", "flood", "not-started", "not-run"]
+"""`timeout` is the client's limit; `gave-up` is our own, shorter one."""
+
+_running: set["subprocess.Popen[bytes]"] = set()
+
+
+class Result(NamedTuple):
+    ending: Ending
+    exit_code: int | None = None
+    stdout: str = ""
+    stderr: str = ""
+    """For a handler that did not start or was not run, the reason."""
+    ms: int = 0
+    http_status: int | None = None
+    exported: str = ""
+    """What the hook wrote to CLAUDE_ENV_FILE."""
+
+
+class _Reader(threading.Thread):
+    def __init__(self, pipe: IO[bytes], process: "subprocess.Popen[bytes]") -> None:
+        super().__init__(daemon=True)
+        self.pipe, self.process, self.kept, self.total = pipe, process, io.BytesIO(), 0
+        self.start()
+
+    def run(self) -> None:
+        with self.pipe:
+            while self.total <= _FLOOD_BYTES and (chunk := self.pipe.read(1 << 16)):
+                self.total += len(chunk)
+                self.kept.write(chunk[: KEPT_BYTES - self.kept.tell()])
+            if self.total > _FLOOD_BYTES:
+                _kill(self.process)
+
+    @property
+    def text(self) -> str:
+        return self.kept.getvalue().decode(errors="replace")
+
+
+def run(argv: Sequence[str], stdin: bytes, cwd: str, env: Mapping[str, str], seconds: float) -> Result:
+    started, pipe = time.monotonic(), subprocess.PIPE
+    try:
+        # A session of its own takes the terminal away, and lets us end its children with it.
+        process = subprocess.Popen(
+            argv, 0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
+        )
+    except (OSError, ValueError) as error:
+        return Result("not-started", stderr=f"{argv[0]}: {getattr(error, 'strerror', error)}")
+    assert process.stdin and process.stdout and process.stderr
+    _running.add(process)
+    threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
+    readers = [_Reader(process.stdout, process), _Reader(process.stderr, process)]
+    ending = _wait(process, seconds)
+    ms = round((time.monotonic() - started) * 1000)
+    deadline = time.monotonic() + _PIPE_GRACE_SECONDS
+    for reader in readers:
+        reader.join(max(deadline - time.monotonic(), 0))
+    if any(reader.total > _FLOOD_BYTES for reader in readers):
+        ending = "flood"
+    elif ending == "exited" and any(reader.is_alive() for reader in readers):
+        ending = "held-pipes"
+        _kill(process)
+    _running.discard(process)
+    code = process.returncode if ending in ("exited", "held-pipes") else None
+    # The client reports death by a signal as exit 1.
+    return Result(ending, code and max(code, 1), readers[0].text, readers[1].text, ms)
+
+
+def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> Ending:
+    # `wait(timeout)` polls, which would add up to 50 ms to the time that we report.
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
+    waiter.join(min(seconds, threading.TIMEOUT_MAX))
+    if not waiter.is_alive():
+        return "exited"
+    _kill(process)
+    return "timeout"
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with contextlib.suppress(OSError), pipe:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[pipe.write(rest) :]
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def kill_all() -> None:
+    """For Ctrl-C, which does not reach other sessions."""
+    for process in list(_running):
+        _kill(process)

@@ -1,0 +1,63 @@
+"""The programs and variables that the client treats specially when it compares an `if` rule with a command."""
+
+from typing import NamedTuple
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+class Wrapper(NamedTuple):
+    """A program that runs the rest of its arguments as a command."""
+
+    valued_options: frozenset[str] = frozenset()
+    script_options: frozenset[str] = frozenset()
+    """Options whose value is the command."""
+    operand: str = ""
+    """A regex for one argument that may come before the command."""
+
+
+WRAPPERS = {
+    **dict.fromkeys(_words("setsid nocorrect"), Wrapper()),
+    "env": Wrapper(_words("-u -C --unset --chdir"), _words("-S --split-string")),
+    "sudo": Wrapper(_words("-u -g -U -C -D -h -p -r -R -t -T --user --group --chdir --host --prompt --role --type")),
+    "doas": Wrapper(_words("-a -u -C")),
+    "pkexec": Wrapper(_words("--user")),
+    "exec": Wrapper(_words("-a")),
+    "xargs": Wrapper(_words("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars")),
+    "watch": Wrapper(_words("-n --interval")),
+    "ionice": Wrapper(_words("-c -n -p --class --classdata")),
+    "strace": Wrapper(_words("-e -o -p -s -u -E -P")),
+    "ltrace": Wrapper(_words("-e -o -p -s -u")),
+    "nsenter": Wrapper(_words("-t -S -G --target")),
+    "unshare": Wrapper(_words("-R -w -S -G")),
+    "chrt": Wrapper(operand=r"\d+"),
+    "taskset": Wrapper(operand=r"0x[\da-f]+|\d[\d,-]*"),
+    "flock": Wrapper(_words("-w -E --timeout --wait"), _words("-c --command"), ".*"),
+    "script": Wrapper(script_options=_words("-c --command"), operand=".*"),
+}
+
+FIXED_WRAPPERS = (
+    r"timeout(?: (?:-[ks] ?[\w.+-]+|--(?:kill-after|signal)[= ][\w.+-]+|--foreground|--preserve-status|--verbose|-v))*"
+    r"(?: --)? \d+(?:\.\d+)?[smhd]?|nice (?:-n -?\d+|-\d+)(?: --)?|time(?: -p)?(?: --)?|command(?: -p)*(?: --)?(?! -)"
+    r"|(?:nohup|builtin)(?: --)?|noglob"
+)
+"""Wrappers that are seen through only in these spellings."""
+
+TEXT_WRAPPERS = rf"{FIXED_WRAPPERS}|nice(?: --)?|stdbuf(?: -[ioe][LN\d]+)+(?: --)?"
+"""Seen through by name alone, not by path. A wrapper with options of its own is not looked for behind them."""
+
+RUN_THEIR_ARGUMENTS = frozenset(WRAPPERS) | _words("""
+    sh bash zsh dash ksh fish csh tcsh ash busybox pwsh powershell cmd python node nodejs deno bun perl ruby php lua
+    awk gawk mawk nawk find parallel su runuser chroot unbuffer stdbuf timeout nohup nice time command builtin noglob
+    eval source . : test printf print read mapfile readarray getopts wait hash enable bind complete compgen fc jobs
+    set shopt setopt let trap alias exit return shift coproc emulate zmodload autoload""")
+"""With an unknown argument, any of these could run anything."""
+
+SHELL_VARIABLES = _words("""
+    PATH PWD OLDPWD USER LOGNAME SHELL TMPDIR HOSTNAME UID EUID PPID RANDOM SECONDS LINENO BASH_VERSION BASHPID
+    SHLVL HISTFILE IFS ? $ ! # -""")
+"""Tolerated inside a longer quoted string."""
+
+STEERING_VARIABLES = r"(?i:path|home|ifs|cdpath|env|bash_env|ps4|(?:ld|dyld)_\w+)"
+"""Setting one of these changes what later commands mean."""

@@ -1,0 +1,78 @@
+"""Wildcards, without the time that `fnmatch` and `glob` take to load `re`."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_UNSEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target", ".tox", ".cache", "Library"}
+_MOST_ENTRIES = 5000
+
+
+def has_wildcard(text: str) -> bool:
+    return "*" in text or "?" in text or "[" in text
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Whether `*`, `?` and `[…]` make the pattern cover the whole text. `*` also covers slashes."""
+    if "?" in pattern or "[" in pattern:
+        from fnmatch import fnmatchcase
+
+        return pattern == text or fnmatchcase(text, pattern.replace("[^", "[!"))
+    if "*" not in pattern:
+        return pattern == text
+    first, *middle, last = pattern.split("*")
+    position, end = len(first), len(text) - len(last)
+    if position > end or not text.startswith(first) or not text.endswith(last):
+        return False
+    for piece in middle:
+        position = text.find(piece, position, end)
+        if position < 0:
+            return False
+        position += len(piece)
+    return True
+
+
+def shell_matches(pattern: str, name: str) -> bool:
+    """As `matches`, but a leading dot has to be spelled out."""
+    return (pattern[:1] == "." or name[:1] != ".") and matches(pattern, name)
+
+
+def expand(pattern: str) -> list[str]:
+    """The paths that an absolute pattern finds. `**/name` is any depth, and includes hidden files as `find` does."""
+    top, is_deep, name = pattern.partition("/**/")
+    first, *components = top.split("/")
+    paths = [first]
+    for component in components:
+        if has_wildcard(component):
+            paths = [f"{path}/{entry.name}" for path in paths for entry in _entries(path + "/")]
+            paths = [path for path in paths if shell_matches(component, os.path.basename(path))][:_MOST_ENTRIES]
+        else:
+            paths = [f"{path}/{component}" for path in paths]
+    if is_deep:
+        return [found for path in paths for found in files_under(path + "/") if matches("*/" + name, found)]
+    return [path for path in paths if os.path.lexists(path)]
+
+
+def files_under(top: str) -> Iterator[str]:
+    """The nearest few thousand files, outside dependencies and caches."""
+    folders, seen = [top], 0
+    for folder in folders:
+        for entry in _entries(folder):
+            if not entry.is_dir(follow_symlinks=False):
+                yield entry.path.replace(os.sep, "/")
+            elif entry.name not in _UNSEARCHED:
+                folders.append(entry.path)
+            seen += 1
+        if seen > _MOST_ENTRIES:
+            return
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []

@@ -1,0 +1,77 @@
+"""What the guards have in common: findings, a limit on time, and a question in place of a crash."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`
+import gc
+
+from claude_hooks_runtime.shell.syntax import TooLarge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from claude_hooks_runtime.hook import Answer, Call
+    from claude_hooks_runtime.shell.run import Run
+
+DENY, ASK = "deny", "ask"
+_PROCESSOR_SECONDS = 0.8  # not wall time, so that a busy machine changes no answer
+
+
+class Denied(Exception):
+    """Ends the judging at once, with its text as the reason."""
+
+
+class Findings:
+    """A denial outranks any question, and of several questions the first is put."""
+
+    def __init__(self, guard: str) -> None:
+        self.guard = guard
+        self.question = ""
+
+    def add(self, decision: str, rule: str, text: str) -> None:
+        reason = f"{self.guard} [{rule}]: {text}"
+        if decision == DENY:
+            raise Denied(reason)
+        self.question = self.question or reason
+
+
+def judged(call: Call, findings: Findings, examine: Callable[[], Answer | None]) -> Answer | None:
+    """Run `examine`, and turn what it finds into the answer. A call that cannot be judged goes to the user."""
+    gc.disable()  # it would double the time for a large tree, and the process is about to end
+    answer = None
+    try:
+        _limit_time(_PROCESSOR_SECONDS)
+        answer = examine()
+    except Denied as denied:
+        return call.deny(str(denied))
+    except (TooLarge, RecursionError, MemoryError):
+        findings.add(ASK, "too-large", "This is too long or too deeply nested to judge. Split it into smaller calls.")
+    except Exception as error:
+        findings.add(ASK, "not-judged", f"This call could not be judged ({type(error).__name__}). Check it yourself.")
+    finally:
+        _limit_time(0)
+    return call.ask(findings.question) if findings.question else answer
+
+
+def shell_command(call: Call) -> str:
+    command = call.tool_input.get("command")
+    return command if isinstance(command, str) and call.tool != "PowerShell" else ""
+
+
+def each_run(call: Call, visit: Callable[[Run], None]) -> None:
+    """Visit every program that the call's shell command may start."""
+    if command := shell_command(call):
+        from claude_hooks_runtime.shell.walk import Walker
+
+        Walker(call.cwd, call.project, visit).walk(command)
+
+
+def _limit_time(seconds: float) -> None:
+    if hasattr(_signal, "setitimer"):
+        _signal.signal(_signal.SIGPROF, _give_up)
+        _signal.setitimer(_signal.ITIMER_PROF, seconds)
+
+
+def _give_up(*_: object) -> None:
+    raise TooLarge

@@ -1,0 +1,53 @@
+"""Paths as the shell spells them: with forward slashes, on Windows too."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+
+_IS_WINDOWS = os.name == "nt"
+
+
+def absolute(path: str, cwd: str) -> str:
+    if _IS_WINDOWS:
+        path = _with_drive(path)
+        if path[1:3] == ":/":
+            return posixpath.normpath(path)
+    if path[:1] == "/":
+        return posixpath.normpath("/" + path.lstrip("/"))
+    if path[:1] in ("", ".") or "/" in path or cwd == "/":
+        return posixpath.normpath(posixpath.join(cwd, path))
+    return f"{cwd}/{path}"
+
+
+def real(path: str) -> str:
+    """With symbolic links followed."""
+    try:
+        return os.path.realpath(path).replace(os.sep, "/") if not _IS_WINDOWS or path[:1] != "/" else path
+    except (OSError, ValueError):
+        return path
+
+
+def home() -> str:
+    return absolute(os.path.expanduser("~"), "/")
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def repository_root(folder: str) -> str:
+    """The nearest folder upward that holds `.git`, or nothing."""
+    while not os.path.lexists(f"{folder}/.git"):
+        folder, name = posixpath.split(folder)
+        if not name:
+            return ""
+    return folder
+
+
+def _with_drive(path: str) -> str:
+    r"""Both `C:\a` and Git Bash's `/c/a` as `C:/a`."""
+    path = path.replace("\\", "/")
+    if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
+        return f"{path[1].upper()}:/{path[3:]}"
+    return path[0].upper() + path[1:] if path[1:2] == ":" else path

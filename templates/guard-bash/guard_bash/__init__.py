@@ -1,0 +1,1 @@
+"""Stops destructive shell commands."""

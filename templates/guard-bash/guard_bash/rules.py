@@ -1,0 +1,205 @@
+"""Every rule: its decision, the harm, a safer way, and the commands that break it.
+
+A pattern is a program and the words that follow it, in order; flags and their values may come between.
+`a|b` is either, `*` is a wildcard, `...` skips any words, `-f` needs that flag, and `!x` forbids that word or flag.
+Rules with no patterns are judged by the module for their subject.
+"""
+
+from __future__ import annotations
+
+from claude_hooks_runtime.guard import ASK, DENY
+
+_BY_HAND = "If it is meant, the user can run it."
+
+RULES = {
+    "delete-vital": (DENY, "would wipe the project, the home folder or the system", "Name the files to delete."),
+    "delete-git": (DENY, "would delete git's own data, and the history with it", "Use a git command."),
+    "delete-outside": (ASK, "deletes outside the project", "Keep to the project or a temporary folder."),
+    "delete-unknown": (ASK, "deletes a path that may be empty or cannot be worked out", "Write the path out."),
+    "delete-uncommitted": (ASK, "deletes work that is not committed", "Commit or stash it first."),
+    "move-vital": (ASK, "moves a folder that much depends on", "Copy it, or move only what is in the way."),
+    "overwrite-outside": (ASK, "overwrites a file outside the project", "Append, or keep a copy first."),
+    "permissions": (DENY, "changes permissions or owners far and wide", "Change only the files that need it."),
+    "permissions-outside": (ASK, "changes permissions or owners outside the project", "Name the files."),
+    "git-discard": (ASK, "throws away uncommitted changes", "Use `git stash`, which keeps them."),
+    "git-clean": (ASK, "deletes untracked files for good", "List them with `git clean -n`, or `git stash -u`."),
+    "git-drop": (ASK, "drops commits that may exist nowhere else", "Use `git branch -d`, or push them first."),
+    "git-history": (ASK, "rewrites history or removes the way back to it", "Work on a fresh clone."),
+    "git-force-push": (DENY, "rewrites or deletes a protected branch", "Push a new branch, or use `git revert`."),
+    "disk": (DENY, "overwrites a disk or volume", "Work on an image file. " + _BY_HAND),
+    "download-and-run": (ASK, "runs code that nobody has read", "Save it to a file, read it, then run it."),
+    "database": (ASK, "drops or empties data", "Take a backup, and narrow it with a WHERE clause or a migration."),
+    "infrastructure": (ASK, "tears down infrastructure", "Show the plan first."),
+    "cloud": (ASK, "deletes cloud resources or data", "List what it would remove, or use its dry run."),
+    "kubernetes": (ASK, "deletes cluster resources that do not come back", "Try `--dry-run=client` first."),
+    "containers": (ASK, "deletes volumes, or containers wholesale", "Remove them by name, and keep the volumes."),
+    "publishing": (ASK, "removes what others may depend on", "Archive or deprecate it."),
+    "system": (ASK, "stops or locks up the machine, or drops its set-up", _BY_HAND),
+    "fork-bomb": (DENY, "starts processes without end", "Give the function a way to stop."),
+    "own-deny": (DENY, "is on this set-up's list of forbidden commands", _BY_HAND),
+    "own-ask": (ASK, "is on this set-up's list of commands to confirm", "Wait for the user."),
+}
+
+_TERRAFORM = "terraform|tofu|terragrunt"
+_KUBECTL = "kubectl|oc|k"
+_DOCKER = "docker|podman|nerdctl"
+_DJANGO = "manage.py|django-admin|django"
+_LASTING = (
+    "ns|ns/*|namespace*|pv|pv/*|pvc*|persistentvolume*|node*|crd*|customresourcedefinition*|"
+    "deploy*|sts*|statefulset*|ds|daemonset*|svc*|service*|ing*|secret*|all|*,*|project*"
+)
+
+PATTERNS = {
+    "git-discard": [
+        "git reset --hard|--har|--ha|--merge",
+        "git checkout|switch -f|--force|--discard-changes",
+        "git checkout-index -f|--force -a|--all",
+        "git read-tree --reset -u",
+        "git worktree remove -f|--force",
+        "git submodule deinit -f|--force",
+    ],
+    "git-drop": [
+        "git stash drop|clear",
+        "git branch -D",
+        "git branch -d|--delete -f|--force",
+        "git update-ref -d",
+    ],
+    "git-history": [
+        "git filter-branch|filter-repo !--analyze",
+        "git-filter-repo|bfg !--analyze",
+        "git reflog expire|delete|drop !-n",
+        "git gc --prune=now|--prune=all",
+        "git prune !-n",
+    ],
+    "disk": [
+        "diskutil erase*|zeroDisk|randomDisk|secureErase|partitionDisk|reformat",
+        "diskutil apfs|ap delete*|erase*",
+        "lvremove|vgremove|pvremove|lvreduce",
+        "zfs|zpool destroy|labelclear !-n",
+        "btrfs subvolume delete",
+        "cryptsetup luksFormat|luksErase|erase",
+        "mdadm --zero-superblock|--create",
+        "nvme format|sanitize",
+        "hdparm --security-erase*",
+    ],
+    "database": [
+        "dropdb|pg_dropcluster|pg_resetwal",
+        "pg_restore -c|--clean -d|--dbname",
+        "mongorestore --drop",
+        "mysqladmin|mariadb-admin drop",
+        "redis-cli|valkey-cli|keydb-cli flushall|flushdb|FLUSHALL|FLUSHDB|FlushAll",
+        "prisma migrate reset",
+        "prisma db push --force-reset|--accept-data-loss",
+        "rails|rake ... db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load|db:seed:replant",
+        f"{_DJANGO} flush|reset_db|reset_schema",
+        f"{_DJANGO} migrate * zero",
+        "artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
+        "console doctrine:database:drop|doctrine:schema:drop",
+        "sequelize|sequelize-cli db:drop|db:migrate:undo:all",
+        "typeorm schema:drop",
+        "knex migrate:rollback --all",
+        "alembic downgrade base",
+        "flask db downgrade base",
+        "flyway clean",
+        "liquibase drop-all|dropAll",
+        "mix ecto.drop|ecto.reset",
+        "dotnet ef database drop",
+        "sqlx|diesel database drop|reset",
+        "dbmate|migrate drop",
+        "supabase db reset",
+        "turso db destroy",
+        "pscale database|branch delete",
+        "etcdctl del --prefix|--from-key",
+        "kafka-topics|kafka-topics.sh --delete",
+        "rabbitmqctl reset|force_reset|purge_queue|delete_vhost",
+        "influx bucket delete",
+    ],
+    "infrastructure": [
+        f"{_TERRAFORM}|pulumi|cdk|cdktf|vagrant|helmfile destroy !--preview-only",
+        f"{_TERRAFORM} apply -destroy|--destroy|-auto-approve|--auto-approve",
+        f"{_TERRAFORM} state rm|push",
+        f"{_TERRAFORM} workspace delete",
+        "terragrunt run-all|run destroy",
+        "pulumi down",
+        "pulumi stack rm",
+        "serverless|sls|sst remove",
+        "sam|amplify delete",
+        "eksctl|kops delete",
+        "eb terminate",
+        "azd down",
+    ],
+    "cloud": [
+        "aws s3 rb",
+        "aws s3 rm --recursive",
+        "aws s3 sync --delete",
+        "aws * delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account !delete-message*",
+        "gcloud|az|doctl|hcloud|linode-cli|scw|oci ... delete|destroy|purge|delete-batch|terminate !config",
+        "gcloud storage rm -r|-R|--recursive",
+        "gsutil rm -r|-R",
+        "gsutil rm *[*]*",
+        "gsutil rb",
+        "gsutil rsync -d",
+        "bq rm",
+        "azcopy remove|rm",
+        "rclone purge|delete",
+        "s3cmd|mc rb",
+        "s3cmd|mc rm|del -r|--recursive",
+        "heroku destroy|apps:destroy|apps:delete|pg:reset|addons:destroy",
+        "fly|flyctl destroy",
+        "fly|flyctl apps|volumes|volume|machine|postgres destroy|delete",
+        "vercel remove|rm",
+        "vercel project remove|rm",
+        "netlify sites:delete",
+        "railway delete|down",
+        "firebase firestore:delete|database:remove|*:databases:delete|hosting:disable",
+        "wrangler ... delete",
+        "supabase projects delete",
+        "vault secrets disable",
+        "vault kv destroy",
+    ],
+    "kubernetes": [
+        f"{_KUBECTL} delete {_LASTING}",
+        f"{_KUBECTL} delete --all|-A|--all-namespaces|-f|--filename|-k|--kustomize",
+        f"{_KUBECTL} drain",
+        "helm uninstall|delete|del|un",
+        "kubeadm reset",
+        "argocd app delete",
+        "flux uninstall",
+    ],
+    "containers": [
+        f"{_DOCKER} system prune -a|--all|--volumes",
+        f"{_DOCKER} system reset",
+        f"{_DOCKER} volume rm|remove|prune",
+        f"{_DOCKER} compose down -v|--volumes",
+        "docker-compose|podman-compose down -v|--volumes",
+        f"{_DOCKER} stack rm|remove|down",
+        f"{_DOCKER} swarm leave -f|--force",
+    ],
+    "publishing": [
+        "gh|glab repo|release delete",
+        "npm|pnpm|yarn unpublish",
+        "gem yank",
+    ],
+    "system": [
+        "shutdown|reboot|halt|poweroff !-c",
+        "systemctl reboot|poweroff|halt|kexec|rescue|emergency",
+        "systemctl stop|disable|mask ssh|sshd|ssh.service|sshd.service",
+        "init|telinit 0|6",
+        "killall5",
+        "crontab -r",
+        "userdel|deluser",
+        "iptables|ip6tables -F|--flush",
+        "nft flush ruleset",
+        "ufw disable|reset",
+    ],
+}
+
+# Programs that the module of that name looks at more closely.
+SUBJECTS = {
+    "deletes": "rm unlink shred srm rimraf del-cli trash trash-put rsync mv",
+    "git": "git",
+    "machine": "dd tee cp truncate chmod chown chgrp kill pkill killall mkfs mke2fs mkswap mkdosfs mkntfs newfs "
+    "wipefs blkdiscard fdisk sfdisk gdisk sgdisk parted badblocks",
+    "services": "psql pgcli mysql mariadb mycli sqlite3 duckdb sqlcmd sqlplus cqlsh clickhouse clickhouse-client "
+    "cockroach snowsql usql bq turso wrangler mongo mongosh redis-cli valkey-cli docker podman gh curl",
+}

@@ -1,0 +1,96 @@
+"""Searches through a folder, which are stopped only if they would print a line of a secret file."""
+
+from __future__ import annotations
+
+import os
+
+from claude_hooks_runtime import globs, quickgit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from claude_hooks_runtime.shell.run import Options, Run
+    from protect_files.files import Files
+
+_LARGEST_SECRET = 200_000
+
+
+def check_grep_tool(files: Files, tool_input: dict[str, Any], top: str) -> None:
+    wanted = _choices(str(tool_input.get("glob") or ""))
+    _check_filters(files, top, wanted)
+    if tool_input.get("output_mode") == "content" and not tool_input.get("type"):
+        found = _secrets_under(files, top, wanted)
+        _check_lines(files, found, [str(tool_input.get("pattern", ""))], honours_ignore=not wanted)
+
+
+def check_grep(files: Files, run: Run, options: Options, patterns: list[str], tops: list[str]) -> None:
+    is_grep = "grep" in run.program
+    if (is_grep and not options.has("-r -R --recursive")) or options.has("-t --type"):
+        return
+    wanted = [choice for text in options.values("--include -g --glob --iglob") for choice in _choices(text)]
+    skipped = [choice for text in options.values("--exclude --exclude-dir") for choice in _choices(text)]
+    unrestricted = len(options.values("-u --unrestricted"))
+    sees_hidden = is_grep or bool(wanted) or unrestricted > 1 or options.has("--hidden -.")
+    for top in map(run.path, tops or ["."]):
+        _check_filters(files, top, wanted)
+        found = _secrets_under(files, top, wanted + [f"!{name}" for name in skipped + [".*"] * (not sees_hidden)])
+        honours_ignore = not (is_grep or unrestricted or options.has("--no-ignore"))
+        _check_lines(files, found, [""] if options.has("-v") else patterns, honours_ignore)
+
+
+def _choices(text: str) -> list[str]:
+    """`*.{a,b}` as `*.a` and `*.b`."""
+    before, _, rest = text.partition("{")
+    inside, is_closed, after = rest.partition("}")
+    return [before + choice + after for choice in inside.split(",")] if is_closed else text.replace(",", " ").split()
+
+
+def _check_filters(files: Files, top: str, wanted: list[str]) -> None:
+    for pattern in wanted:
+        name = pattern.rpartition("/")[2].rstrip("*")
+        if name and pattern[0] != "!" and files.is_secret(f"{top}/{name}"):
+            files.flag("secret", pattern)
+
+
+def _secrets_under(files: Files, top: str, filters: list[str]) -> list[str]:
+    wanted = [pattern.rpartition("/")[2] for pattern in filters if pattern[0] != "!"]
+    skipped = [pattern[1:].removeprefix("**/").strip("/") for pattern in filters if pattern[0] == "!"]
+    found = []
+    for path in filter(files.is_named_secret, globs.files_under(top)):
+        name = path[len(top) :]
+        is_wanted = not wanted or any(globs.matches(f"*/{pattern}", name) for pattern in wanted)
+        if is_wanted and not any(globs.matches(f"*/{pattern}/*", name + "/") for pattern in skipped):
+            found.append(path)
+    return found
+
+
+def _check_lines(files: Files, secrets: list[str], patterns: list[str], honours_ignore: bool) -> None:
+    for path in secrets:
+        if not os.path.isfile(path) or not os.access(path, os.R_OK):
+            continue
+        with open(path, encoding="utf-8", errors="replace") as file:
+            text = file.read(_LARGEST_SECRET)
+        if not any(_finds(pattern, text) for pattern in patterns):
+            continue
+        if not honours_ignore or quickgit.listed(os.path.dirname(path), "check-ignore", "-q", path) is None:
+            files.flag("search", path)
+
+
+def _finds(pattern: str, text: str) -> bool:
+    """Errs towards yes: case is ignored, and the pattern is tried as text and as both kinds of regex."""
+    if pattern.lower() in text.lower():
+        return True
+    if pattern.replace("_", "").replace(" ", "").isalnum():
+        return False
+    import re
+    import warnings
+
+    warnings.simplefilter("ignore")
+    for spelling in (pattern, re.sub(r"\\([|(){}+?])", r"\1", pattern)):
+        try:
+            if re.search(spelling, text, re.IGNORECASE | re.MULTILINE):
+                return True
+        except re.error:
+            continue
+    return False

@@ -31,6 +31,14 @@ class Verdict(NamedTuple):
     claude_sees: str
     user_sees: str
 
+    def meets(self, expected: str) -> bool:
+        if expected in ("block", "deny"):
+            return self.decision in ("block", "deny")
+        if expected in ("allow", "pass"):
+            # A good guard stays silent on a harmless call, and people still say that it allows the call.
+            return self.decision in ("allow", "none")
+        return self.halts if expected == "stop" else self.decision == expected
+
 
 def try_hooks(
     setup: Setup, jobs: Sequence[tuple[Hook, Payload]], patience: float = runner.PATIENCE_SECONDS

@@ -52,6 +52,13 @@ INPUT_FIELDS = {
 }
 """The fields of `tool_input`. The first is the main one."""
 
+NOT_TEXT = frozenset(
+    _words("""
+    timeout timeout_ms run_in_background dangerouslyDisableSandbox allowed_domains blocked_domains replace_all offset
+    limit head_limit multiline context -A -B -C -i -n -o""")
+)
+"""The input fields that hold a number, a boolean or a list."""
+
 REQUIRED_FIELDS = {
     "Bash": _words("command"),
     "PowerShell": _words("command"),

@@ -1,0 +1,65 @@
+"""`test`: run the handlers that fire for a call."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from claude_hooks.cli import calls, options
+from claude_hooks.errors import Refusal
+from claude_hooks.report import firing, terminal
+
+Expectation = Literal["block", "deny", "ask", "defer", "allow", "none", "pass", "stop"]
+_EXPECT_HELP = (
+    "Exit 1 unless the verdict is this. block and deny are the same. allow and pass: nothing stands in the way. "
+    "none: no hook decides anything."
+)
+
+
+def test(
+    event_name: options.EventArgument,
+    subject: calls.Subject = None,
+    input_json: calls.Input = None,
+    command: calls.Command = None,
+    file: calls.File = None,
+    prompt: calls.Prompt = None,
+    fields: calls.Fields = None,
+    payload_file: calls.PayloadFile = None,
+    active: calls.Active = None,
+    expect: Annotated[Expectation | None, typer.Option("--expect", help=_EXPECT_HELP)] = None,
+    wait: Annotated[
+        float,
+        typer.Option("--wait", min=0.001, metavar="SECONDS", help="End a handler that has no timeout after this."),
+    ] = 30,
+    scope: options.ScopeFilter = None,
+    project: options.Project = None,
+    settings: options.FlagSettings = None,
+    output: options.Format = "text",
+    show_secrets: options.ShowSecrets = False,
+) -> None:
+    """Run the handlers that fire for a call, and say what Claude Code would do.
+
+    The hooks run for real, with CLAUDE_HOOKS_TRIAL=1 set, and HTTP handlers are posted to. The call itself is never
+    carried out.
+
+    Example: claude-hooks test PreToolUse Bash --command 'git push -f' --expect deny
+    """
+    from claude_hooks.dispatch.verdict import conclude, try_hooks
+    from claude_hooks.report import trial
+
+    event = options.event_named(event_name)
+    setup = options.load_setup(project, settings)
+    short = calls.short_forms(command, file, prompt, fields)
+    payload = calls.build_payload(event, setup.places.project, subject, input_json, short, payload_file)
+    matches = calls.find_matches(setup, event, payload, active)
+    matches = [match for match in matches if scope in (None, match.hook.source.layer)]
+    firing.warn_of_hidden_hooks(setup, event, matches)
+    runs = try_hooks(setup, [(match.hook, payload) for match in matches if match.fires], wait)
+    verdict = conclude(event, [run.answer for run in sorted(runs, key=lambda run: run.result.ms)])
+    if output == "json":
+        terminal.say_json(trial.as_json(verdict, runs, matches, payload))
+    else:
+        trial.say_trial(setup.places, event, payload, verdict, runs, matches)
+    if expect and not verdict.meets(expect):
+        raise Refusal(f"expected {expect}, but the verdict is {verdict.decision}")
+    if expect and not verdict.blocked and any(run.result.ending == "gave-up" for run in runs):
+        raise Refusal(f"expected {expect}, but a handler did not answer within --wait {wait:g}")

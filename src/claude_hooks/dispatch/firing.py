@@ -64,7 +64,7 @@ class Firing:
         """Why the hook cannot run, whatever the call. Its matcher and `if` are not judged."""
         if off := self._why_unloaded(hook):
             return off
-        for other in reversed(self._copies.get(_identity(hook), ())):
+        for other in reversed(self._copies.get(identity(hook), ())):
             if other.source is hook.source and other.path == hook.path:
                 break
             # An agent's copy takes over only while that agent runs.
@@ -78,10 +78,10 @@ class Firing:
         call = _Call(event, payload, self.setup)
         hooks = [hook for hook in self.hooks if hook.event == event.name]
         offs = [self._why_unloaded(hook) or _why_inactive(hook, active) or call.why_not(hook) for hook in hooks]
-        winners = {_identity(hook): hook for hook, off in zip(hooks, offs, strict=True) if not off}
+        winners = {identity(hook): hook for hook, off in zip(hooks, offs, strict=True) if not off}
         matches = []
         for hook, off in zip(hooks, offs, strict=True):
-            if not off and (winner := winners[_identity(hook)]) is not hook:
+            if not off and (winner := winners[identity(hook)]) is not hook:
                 off = self._duplicate(winner)
             matches.append(Match(hook, off, off.reason if off else call.why(hook)))
         return matches
@@ -91,7 +91,7 @@ class Firing:
         copies: dict[Hashable, list[Hook]] = {}
         for hook in self.setup.hooks:
             if not self._why_unloaded(hook):
-                copies.setdefault(_identity(hook), []).append(hook)
+                copies.setdefault(identity(hook), []).append(hook)
         return copies
 
     def _duplicate(self, winner: Hook) -> Off:
@@ -124,7 +124,7 @@ class Firing:
     def _why_switched_off(self, source: Source) -> str | None:
         plugin: Plugin | None = getattr(source, "plugin", None)
         is_managed = source.layer == "managed" or (plugin is not None and plugin.enabled_in == "managed")
-        for key, setter in self._switches:
+        for key, setter in self.switches:
             if key == "strictPluginOnlyCustomization":
                 is_spared = is_managed or plugin is not None
             else:
@@ -134,7 +134,7 @@ class Firing:
         return None
 
     @cached_property
-    def _switches(self) -> list[tuple[str, Source]]:
+    def switches(self) -> list[tuple[str, Source]]:
         """The settings in force that switch hooks off, each with its file."""
         layers, switches = self.setup.layers, []
         if any(source.settings.get("disableAllHooks") for source in layers):
@@ -166,7 +166,7 @@ def http_limit(setup: Setup, hook: Hook, key: str) -> list[str] | None:
     return [item for source in setters for item in source.settings[key]]
 
 
-def _identity(hook: Hook) -> Hashable:
+def identity(hook: Hook) -> Hashable:
     """Hooks that agree in this run once. Each plugin and skill keeps its own copy."""
     handler, source = hook.handler, hook.source
     fields = [handler.get(name) for name in _IDENTITY.get(handler["type"], ("prompt",))]
@@ -182,6 +182,8 @@ def _filters(hook: Hook) -> bool:
 
 def _why_inactive(hook: Hook, active: Collection[str]) -> Off | None:
     layer, name = hook.source.layer, hook.source.name
+    if (layer, hook.event) == ("skill", "SessionEnd"):
+        return Off("inactive", "a skill's hooks are gone by the time that the session ends")
     if layer not in ("skill", "agent") or name in active:
         return None
     when = f"once the skill {name} has been used" if layer == "skill" else f"while the agent {name} is working"

@@ -127,14 +127,14 @@ def _misplaced_filter(event: Event, matcher: str) -> Flaw | None:
         condition = matcher.strip() if len(rules) == 1 and rules[0][1] else None
         return Flaw("permission-syntax", reason, "|".join(dict.fromkeys(rule[0] for rule in rules)), condition)
     is_file_pattern = r"(\*|\\)\.[\w{(]|\*/|/\*"
-    if all(re.search(is_file_pattern, branch) for branch in _branches(matcher)):
+    if all(re.search(is_file_pattern, branch) for branch in branches(matcher)):
         return Flaw("glob", "a matcher sees the tool's name, never a file's path; filter paths with \"if\"")
     return None
 
 
 def _foreign_syntax(event: Event, matcher: str) -> Flaw | None:
     found = re.search(r"\(\?[aiLmsux]+\)|\(\?P[<=]|\(\?[#>]|\\[AZz]|\[:\w+:\]|\\p\{|\{,\d+\}|[*+?]\+", matcher)
-    if not found or (classify(event, matcher) == "regex" and not all(found[0] in b for b in _branches(matcher))):
+    if not found or (classify(event, matcher) == "regex" and not all(found[0] in b for b in branches(matcher))):
         return None
     repaired = re.sub(r"\\[Zz]", "$", matcher.replace("\\A", "^").replace("(?P<", "(?<"))
     repaired = re.sub(r"^\(\?i\)(.*)", r"(?i:\1)", repaired)
@@ -152,7 +152,7 @@ def _invalid(event: Event, matcher: str) -> Flaw:
 
 def _dead_regex(event: Event, matcher: str) -> Flaw | None:
     """A valid regex that matches none of the known values."""
-    strays = [_stray_character(branch) for branch in _branches(matcher)]
+    strays = [_stray_character(branch) for branch in branches(matcher)]
     if all(strays) and "," in strays:
         reason = 'this matcher is read as a regex, where a comma is only a comma; separate names with "|"'
         return Flaw("comma-in-regex", reason, re.sub(r"\s*,\s*", "|", matcher.strip()))
@@ -184,7 +184,7 @@ def _outer_tokens(pattern: str) -> Iterable[tuple[str, bool]]:
         yield token, depth == 0
 
 
-def _branches(pattern: str) -> list[str]:
+def branches(pattern: str) -> list[str]:
     return "".join("\0" if token == "|" and outer else token for token, outer in _outer_tokens(pattern)).split("\0")
 
 

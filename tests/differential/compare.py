@@ -50,13 +50,13 @@ def occasions(setup, calls, results):
         result = {"is_error": True, "content": ""} if in_agent else results[number]
         text = str(result["content"])
         if "<tool_use_error>" not in text:  # A call that fails validation reaches no hook.
-            yield "PreToolUse", call_id, tool, tool_input, active + in_agent
+            yield "PreToolUse", call_id, tool, tool_input, in_agent or active
         if tool == "Skill":
             active = active + ([] if result["is_error"] else [tool_input["skill"]])
         elif tool == "Agent" and not result["is_error"]:
             in_agent = [setup.agent]
             yield "SubagentStart", None, setup.agent, {}, active + in_agent
-            yield "SubagentStop", None, setup.agent, {}, active + in_agent
+            yield "SubagentStop", None, setup.agent, {}, in_agent
         elif not result["is_error"] or text.startswith("Exit code"):
             yield "PostToolUseFailure" if result["is_error"] else "PostToolUse", call_id, tool, tool_input, active
     yield "Stop", None, None, {}, active
@@ -86,7 +86,7 @@ def compare(world, seed, version=real_client.VERSION):
 
 
 def _name(hook):
-    return re.search(r'printf "(\w+)', hook.action)[1]
+    return "".join(re.findall(r'printf "(\w+)', hook.action))
 
 
 def main():

@@ -10,7 +10,6 @@ from claude_hooks.dispatch import conditions, matchers
 from claude_hooks.dispatch.command_rules import wildcard_matches
 from claude_hooks.dispatch.matcher_flaws import why_never_fires
 from claude_hooks.dispatch.payloads import Payload
-from claude_hooks.settings.plugins import Plugin
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
 from claude_hooks.spec.events import EVENTS, Event
@@ -109,8 +108,10 @@ class Firing:
             return Off("file-dropped", f"its whole file is dropped by {self._at(source, fault)}: {fault.message}")
         if fault:
             return Off("hook-dropped", f"it is dropped by {self._at(source, fault)}: {fault.message}")
-        if why := getattr(source, "why_unloaded", None):
-            return Off("not-loaded", why)
+        if source.why_unloaded:
+            return Off("not-loaded", source.why_unloaded)
+        if hook.event in source.replaced_events:
+            return Off("not-loaded", f"the plugin's marketplace entry has {hook.event} hooks, which replace its own")
         if why := self._why_switched_off(source):
             return Off("switched-off", why)
         kind = hook.handler["type"]
@@ -122,7 +123,7 @@ class Firing:
         return None
 
     def _why_switched_off(self, source: Source) -> str | None:
-        plugin: Plugin | None = getattr(source, "plugin", None)
+        plugin = source.plugin
         is_managed = source.layer == "managed" or (plugin is not None and plugin.enabled_in == "managed")
         for key, setter in self.switches:
             if key == "strictPluginOnlyCustomization":
@@ -171,8 +172,7 @@ def identity(hook: Hook) -> Hashable:
     handler, source = hook.handler, hook.source
     fields = [handler.get(name) for name in _IDENTITY.get(handler["type"], ("prompt",))]
     shell = handler.get("shell", "bash") if handler["type"] == "command" else None
-    plugin: Plugin | None = getattr(source, "plugin", None)
-    owner = source.path if source.layer == "skill" else plugin and plugin.root
+    owner = source.path if source.layer == "skill" else source.plugin and source.plugin.root
     return hook.event, owner, handler["type"], shell, handler.get("if", ""), json.dumps(fields)
 
 

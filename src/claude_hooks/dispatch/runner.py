@@ -17,7 +17,6 @@ from claude_hooks.dispatch.firing import http_limit
 from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.dispatch.processes import Result
 from claude_hooks.files import DISK
-from claude_hooks.settings.plugins import Plugin
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.answers import ENV_FILE_EVENTS
@@ -92,7 +91,7 @@ def _run(setup: Setup, hook: Hook, payload: Payload, env: dict[str, str], folder
 def _run_command(
     setup: Setup, hook: Hook, payload: Payload, body: bytes, inherited: dict[str, str], folder: Path, seconds: float
 ) -> Result:
-    plugin: Plugin | None = getattr(hook.source, "plugin", None)
+    plugin = hook.source.plugin
     placeholders = {"CLAUDE_PROJECT_DIR": str(setup.places.project)}
     if hook.source.layer == "skill":
         placeholders["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)

@@ -10,7 +10,7 @@ from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import MAX_DEPTH, JsonPath, lookup
 from claude_hooks.settings.faults import Fault
 from claude_hooks.settings.places import Places
-from claude_hooks.settings.plugins import UNTRUSTED, Loaded, Plugin, is_trusted
+from claude_hooks.settings.plugins import UNTRUSTED, Loaded, is_trusted
 from claude_hooks.settings.source import Hook, Source
 
 if TYPE_CHECKING:
@@ -22,9 +22,6 @@ _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 class FrontmatterSource(Source):
-    plugin: Plugin | None = None
-    why_unloaded: str | None = None
-
     def _parse(self) -> None:
         import yaml
 

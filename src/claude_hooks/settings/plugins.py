@@ -41,8 +41,6 @@ class Plugin(NamedTuple):
 class PluginSource(Source):
     """Hooks that stand anywhere in a plugin's JSON file, shown as if they stood under a top-level `hooks`."""
 
-    plugin: Plugin
-    why_unloaded: str | None = None
     at: JsonPath = ("hooks",)
 
     @property
@@ -85,10 +83,13 @@ def load_plugins(places: Places, files: Files, layers: list[Source]) -> list[Loa
     loaded: list[Loaded] = []
     owners: dict[str, str] = {}
     for plugin, entry, why in _Finder(places, files, layers).plugins():
-        # Hooks in the marketplace's entry take the place of the plugin's own.
-        declared = entry or (plugin.manifest, ("hooks",))
-        sources = [*([] if entry else _hooks_file(plugin, "hooks/hooks.json", files))]
-        sources += [source for source in _declared(plugin, *declared, files) if not _is_among(source, sources)]
+        sources = _hooks_file(plugin, "hooks/hooks.json", files)
+        declared = _declared(plugin, plugin.manifest, ("hooks",), files)
+        sources += [source for source in declared if not _is_among(source, sources)]
+        for replacement in _declared(plugin, *entry, files) if entry else ():
+            for source in sources:
+                source.replaced_events |= frozenset(replacement.settings.get("hooks", ()))
+            sources.append(replacement)
         why = why or _why_broken(plugin, sources, places)
         if not why and owners.setdefault(plugin.name, plugin.id) != plugin.id:
             why = f"the plugin {owners[plugin.name]} has the same name, and only the first one's hooks are used"

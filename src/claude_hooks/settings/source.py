@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, TooDeep
@@ -13,12 +13,21 @@ from claude_hooks.jsontext.slips import find_slips
 from claude_hooks.settings.faults import Fault
 from claude_hooks.settings.validation import HANDLER_ACTIONS, Validation
 
+if TYPE_CHECKING:
+    from claude_hooks.settings.plugins import Plugin
+
 SETTINGS_LAYERS = ("user", "project", "local", "flag", "managed")
 """From the lowest rank to the highest."""
 
 
 class Source:
     """`layer` is one of `SETTINGS_LAYERS`, or `plugin`, `skill` or `agent`, which also have a `name`."""
+
+    plugin: "Plugin | None" = None
+    why_unloaded: str | None = None
+    """Why the client leaves out a plugin's or frontmatter's hooks, for a cause outside this file."""
+    replaced_events: frozenset[str] = frozenset()
+    """Events for which a plugin's marketplace entry has hooks of its own, which take the place of these."""
 
     def __init__(self, layer: str, path: Path, saved: Text | None, name: str = "") -> None:
         self.layer, self.path, self.name = layer, path, name

@@ -6,6 +6,8 @@ import os
 import posixpath
 
 _IS_WINDOWS = os.name == "nt"
+TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
+_IN_TEMPORARY = tuple(folder + "/" for folder in (*TEMPORARY, os.environ.get("TMPDIR", "").rstrip("/")) if folder)
 
 
 def absolute(path: str, cwd: str) -> str:
@@ -36,10 +38,15 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def is_temporary(path: str) -> bool:
+    """Whether the path is below a folder for temporary files."""
+    return path.startswith(_IN_TEMPORARY)
+
+
 def repository_root(folder: str) -> str:
     """The nearest folder upward that holds `.git`, or nothing."""
     while not os.path.lexists(f"{folder}/.git"):
-        folder, name = posixpath.split(folder)
+        folder, name = os.path.split(folder)
         if not name:
             return ""
     return folder

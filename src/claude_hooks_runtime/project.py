@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+from claude_hooks_runtime import globs
 from claude_hooks_runtime.hook import Call, Notice
+from claude_hooks_runtime.paths import repository_root
 from claude_hooks_runtime.storage import is_inside, read_text
 
 SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -18,10 +20,10 @@ class Project:
     def __init__(self, call: Call) -> None:
         self._start = os.path.realpath(call.project)
         self.root = self._start
-        checkout = git_root(os.path.realpath(call.cwd))
+        checkout = repository_root(os.path.realpath(call.cwd))
         if checkout and not is_inside(self.root, checkout) and "/worktrees/" in read_text(f"{checkout}/.git"):
             self.root = checkout  # Claude has entered a worktree, which the project variable does not follow
-        self.repository = git_root(self.root)
+        self.repository = repository_root(self.root)
         self.top = self.repository if self.repository not in ("", os.path.expanduser("~")) else self.root
 
     def owns(self, path: str) -> bool:
@@ -87,16 +89,8 @@ def suffix(path: str) -> str:
 
 def matches(name: str, patterns: list[str]) -> bool:
     """Whether a glob covers a project path, the end of it, or a folder above it."""
-    if not patterns:
-        return False
-    from fnmatch import fnmatchcase
-
-    globs = [pattern.replace("**/", "*").removeprefix("./").strip("/") for pattern in patterns]
-    return any(fnmatchcase(f"/{name}/", f"*/{glob}/*") for glob in globs)
-
-
-def git_root(folder: str) -> str:
-    return next((above for above in _upward(folder) if os.path.exists(os.path.join(above, ".git"))), "")
+    shapes = [pattern.replace("**/", "*").removeprefix("./").strip("/") for pattern in patterns]
+    return any(globs.matches(f"*/{shape}/*", f"/{name}/") for shape in shapes)
 
 
 def walk(root: str) -> Iterator[str]:

@@ -11,12 +11,11 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from fnmatch import fnmatchcase
 from io import FileIO
 
-from claude_hooks_runtime import quickjson
+from claude_hooks_runtime import globs, quickjson
 from claude_hooks_runtime.hook import Call
-from claude_hooks_runtime.project import git_root
+from claude_hooks_runtime.paths import repository_root
 from claude_hooks_runtime.storage import digest, lock, open_private, prune, read_text, state_path
 
 TYPE_CHECKING = False
@@ -93,7 +92,7 @@ def _started_by(call: Call) -> list[int]:
 
 def _settings_files(call: Call) -> set[str]:
     user_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    root = git_root(call.project) or call.project
+    root = repository_root(call.project) or call.project
     main_checkout, is_worktree, _ = read_text(f"{root}/.git").removeprefix("gitdir: ").partition("/.git/worktrees/")
     root = os.path.join(root, main_checkout) if is_worktree else root
     local_files = {f"{folder}/.claude/settings.local.json" for folder in (call.project, root)}
@@ -114,5 +113,5 @@ def _may_apply(call: Call, handler: dict[str, Any]) -> bool:
         return True
     tool, _, pattern = handler["if"].removesuffix(")").partition("(")
     names = call.file.lower().replace("\\", "/").split("/")
-    globs = set(pattern.lower().split("/")) - {"", ".", "..", "~"} if call.file else set()
-    return tool == call.tool and all(any(fnmatchcase(name, glob) for name in names) for glob in globs)
+    parts = set(pattern.lower().split("/")) - {"", ".", "..", "~"} if call.file else set()
+    return tool == call.tool and all(any(globs.matches(part, name) for name in names) for part in parts)

@@ -15,15 +15,21 @@ def paths_from(places: Places, command: Literal["ls-files", "check-ignore"], pat
     root = places.git_root if paths[0].is_relative_to(places.git_root) else places.local_root
     names = [os.fsencode(path) for path in paths]
     arguments = ["--stdin"] if command == "check-ignore" else ["--", *(f":(literal){path}" for path in paths)]
+    return {root / name for name in _ask(places, root, [command, "-z", *arguments], b"\0".join(names))}
+
+
+def recorded_as_plain(places: Places, paths: list[Path]) -> list[Path]:
+    """Those of `paths` that git tracks without the execute bit."""
+    root = places.git_root
+    inside = [f":(literal){path}" for path in paths if root and path.is_relative_to(root)]
+    entries = _ask(places, root, ["ls-files", "-z", "--stage", "--", *inside]) if root and inside else []
+    return [root / entry.partition("\t")[2] for entry in entries if root and entry.startswith("100644")]
+
+
+def _ask(places: Places, root: Path, arguments: list[str], stdin: bytes = b"") -> list[str]:
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", command, "-z", *arguments],
-            cwd=root,
-            env=places.machine.env,
-            input=b"\0".join(names),
-            capture_output=True,
-            timeout=10,
-        )
+        done = subprocess.run(command, cwd=root, env=places.machine.env, input=stdin, capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
-        return set()
-    return {root / os.fsdecode(name) for name in done.stdout.split(b"\0") if name}
+        return []
+    return [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]

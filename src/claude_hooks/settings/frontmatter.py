@@ -115,6 +115,12 @@ def frontmatter_sources(places: Places, files: Files, plugins: list[Loaded]) -> 
     return list(sources)
 
 
+def frontmatter_file(path: Path, files: Files) -> FrontmatterSource | None:
+    """A skill, command or agent on its own, if it has hooks."""
+    saved, layer = _saved(path, files), "agent" if "agents" in path.parts[-3:] else "skill"
+    return FrontmatterSource(layer, path, saved, path.stem) if _has_hooks(saved) else None
+
+
 def _project_folders(places: Places) -> list[Path]:
     """Unlike settings, these are looked for upward, as far as the git root."""
     folders = []

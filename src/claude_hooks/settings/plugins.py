@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,9 +80,18 @@ class Loaded(NamedTuple):
 
 
 def load_plugins(places: Places, files: Files, layers: list[Source]) -> list[Loaded]:
+    return _load(_Finder(places, files, layers).plugins(), places, files) if places.machine.config_dir else []
+
+
+def plugin_in(root: Path, places: Places, files: Files) -> Loaded:
+    """The plugin in this folder, as if it were enabled."""
+    return _load([(_Finder(places, files, [])._plugin(root.name, root, "user"), None, None)], places, files)[0]
+
+
+def _load(plugins: "Iterable[_Found]", places: Places, files: Files) -> list[Loaded]:
     loaded: list[Loaded] = []
     owners: dict[str, str] = {}
-    for plugin, entry, why in _Finder(places, files, layers).plugins():
+    for plugin, entry, why in plugins:
         sources = _hooks_file(plugin, "hooks/hooks.json", files)
         declared = _declared(plugin, plugin.manifest, ("hooks",), files)
         sources += [source for source in declared if not _is_among(source, sources)]

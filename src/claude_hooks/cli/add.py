@@ -8,16 +8,16 @@ import typer
 
 from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
-from claude_hooks.cli.vetting import vet, warn_if_switched_off
 from claude_hooks.cli.writing import changing
 from claude_hooks.errors import UsageError
 from claude_hooks.install import catalogue
 from claude_hooks.install.adding import Request, add_template
 from claude_hooks.install.editor import Editor, writable_source
 from claude_hooks.install.options import parse_settings
-from claude_hooks.install.own_hooks import add_handler, script_handler
+from claude_hooks.install.own_hooks import add_handler, own_action, script_handler
+from claude_hooks.operations import finish_adding
 from claude_hooks.report import terminal
-from claude_hooks.report.hooks import describe, how_to_try, way_out
+from claude_hooks.report.hooks import how_to_try, way_out
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.schema import HANDLERS
 
@@ -119,7 +119,7 @@ def add(
             )
             _check_fields(action["type"], fields)
             hooks = [add_handler(editor, name, matcher or None, action | fields) for name in events]
-        finish(editor, hooks, before, check=bool(given or fields), force=force)
+        finish_adding(editor, hooks, before, check=bool(given or fields), force=force)
     say_how_to_try(plan, hooks, dry_run)
 
 
@@ -161,7 +161,7 @@ def new(
         editor = Editor(plan, writable_source(plan, scope))
         fields = handler_fields(condition, timeout, None)
         hook = add_starter(editor, name, options.event_named(event), lang, matcher, fields)
-        finish(editor, [hook], set(), check=bool(fields))
+        finish_adding(editor, [hook], set(), check=bool(fields))
     say_how_to_try(plan, [hook], dry_run)
 
 
@@ -185,17 +185,6 @@ def handler_fields(condition: str | None, timeout: float | None, background: boo
     return fields
 
 
-def own_action(kind: str, text: str) -> dict[str, Any]:
-    if not text.strip():
-        raise UsageError(f"--{kind} is empty")
-    if kind == "mcp-tool":
-        found = re.fullmatch(r"mcp__(.+?)__(.+)", text) or re.fullmatch(r"(.+)[/:]([^/:]+)", text)
-        if not found:
-            raise UsageError("--mcp-tool takes SERVER/TOOL, as in github/create_issue")
-        return {"type": "mcp_tool", "server": found[1], "tool": found[2]}
-    return {"type": "http" if kind == "url" else kind, "prompt" if kind == "agent" else kind: text}
-
-
 def _headers(lines: list[str] | None) -> dict[str, Any]:
     headers = {}
     for line in lines or ():
@@ -216,19 +205,6 @@ def _check_fields(kind: str, fields: dict[str, Any], never: tuple[str, ...] = ()
     for name, value in fields.items():
         if value is not None and (name in never or name not in HANDLERS[kind]["properties"]):
             raise UsageError(f"{_FLAGS.get(name, '--' + name)} has no effect on this {kind} hook")
-
-
-def finish(editor: Editor, hooks: list[Hook], before: set[str], check: bool, force: bool = False) -> None:
-    """Save, have the doctor look if the user had a hand in the hooks, and say what was done."""
-    plan = editor.plan
-    editor.save()
-    if check:
-        vet(plan, hooks, force)
-    warn_if_switched_off(plan, hooks)
-    replaced = before - {hook.id for hook in editor.source.hooks}
-    for hook in hooks:
-        verb = "Already installed:" if hook.id in before else "Updated" if replaced else "Added"
-        plan.notes.append(f"{verb} {describe(hook, editor.template_of(hook))}")
 
 
 def say_how_to_try(plan: Plan, hooks: list[Hook], dry_run: bool) -> None:

@@ -8,17 +8,15 @@ from claude_hooks.changes import history
 from claude_hooks.changes.commit import commit, locked
 from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
-from claude_hooks.cli.vetting import vet
-from claude_hooks.cli.writing import changing, show_outcome, track_secrets
+from claude_hooks.cli.writing import changing
 from claude_hooks.errors import Refusal
-from claude_hooks.install import managing, updating
-from claude_hooks.install.editor import Editor, writable_source
+from claude_hooks.install import updating
+from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import scopes_of
+from claude_hooks.operations import plan_move, plan_verb
 from claude_hooks.report import changes, terminal
-from claude_hooks.report.hooks import describe
 from claude_hooks.settings.setup import Setup
-from claude_hooks.settings.source import Hook
 
 Names = Annotated[
     list[str],
@@ -53,24 +51,6 @@ disable = _command("disable", "Switch hooks off, and keep them for `enable`.")
 enable = _command("enable", "Put disabled hooks back.")
 
 
-def plan_verb(plan: Plan, verb: str, names: list[str], scope: str | None = None, event: str | None = None) -> None:
-    act = {"remove": managing.remove, "disable": managing.disable, "enable": managing.enable}[verb]
-    for editor, hooks in managing.select(plan, names, scope, event):
-        described = [(hook, describe(hook, editor.template_of(hook))) for hook in hooks]
-        changed = {hook.id for hook in act(editor, hooks)}
-        plan.notes += [
-            f"{verb.title()}d {text}" if hook.id in changed else f"Already {verb}d: {text}" for hook, text in described
-        ]
-        if changed and verb != "remove":
-            _note_shared(editor)
-
-
-def _note_shared(editor: Editor) -> None:
-    if editor.layer == "project":
-        name = editor.places.show(editor.source.path)
-        editor.plan.notes.append(f"This changes {name}, which the team shares: once committed, it holds for everyone.")
-
-
 def move(
     names: Names,
     to: Annotated[options.ScopeName, typer.Option("--to", help="The scope to move to.")],
@@ -86,25 +66,6 @@ def move(
     only = options.event_named(event).name if event else None
     with changing(options.find_places(project), dry_run, follow_links) as plan:
         plan_move(plan, names, to, scope, only, force)
-
-
-def plan_move(
-    plan: Plan, names: list[str], to: str, scope: str | None = None, event: str | None = None, force: bool = False
-) -> None:
-    from claude_hooks.install import moving
-
-    goal = Editor(plan, writable_source(plan, to))
-    moved: list[Hook] = []
-    for origin, hooks in managing.select(plan, names, scope, event):
-        if origin.source.path == goal.source.path:
-            plan.notes += [f"Already there: {describe(hook, origin.template_of(hook))}" for hook in hooks]
-            continue
-        arrived = moving.move(origin, hooks, goal)
-        plan.notes += [f"Moved from {origin.layer}: {describe(hook, goal.template_of(hook))}" for hook in arrived]
-        _note_shared(origin if origin.layer == "project" else goal)
-        moved += arrived
-    if moved:
-        vet(plan, moved, force)
 
 
 def update(
@@ -149,9 +110,9 @@ def undo(
     places = options.find_places(project)
     with locked(places):
         plan = Plan(places)
-        track_secrets(plan)
+        changes.track_secrets(plan)
         step = history.plan_undo(plan)
-        track_secrets(plan)
+        changes.track_secrets(plan)
         if not dry_run:
             commit(plan)
             step.entry.unlink()
@@ -159,4 +120,4 @@ def undo(
     config_dir = places.machine.config_dir
     if config_dir and any(change.path.is_relative_to(config_dir) for change in plan.changes):
         plan.notes.append("That change was in user scope, so this affects all your projects.")
-    show_outcome(plan, dry_run)
+    changes.say_outcome(plan, dry_run)

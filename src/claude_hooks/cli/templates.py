@@ -5,13 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from claude_hooks.cli import completion, options
-from claude_hooks.errors import Refusal
 from claude_hooks.install import catalogue
 from claude_hooks.install.catalogue import Template
-from claude_hooks.install.scope import scopes_of
+from claude_hooks.install.scope import installed_templates
 from claude_hooks.report import terminal
 from claude_hooks.report.terminal import Styled, one_line, say
-from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 
 
@@ -24,8 +22,8 @@ def templates(
 ) -> None:
     """List the templates, or show one's events, options and needs."""
     places = options.find_places(project)
-    found = [catalogue.find(places, name)] if name else usable_templates(places)
-    installed = installed_scopes(places)
+    found = [catalogue.find(places, name)] if name else catalogue.usable(places, terminal.warn)
+    installed = installed_templates(Setup(places))
     if form == "json":
         rows = [_as_json(template, installed.get(template.name, [])) for template in found]
         terminal.say_json(rows[0] if name else {"templates": rows})
@@ -34,24 +32,6 @@ def templates(
     else:
         terminal.say_table([_row(template, installed.get(template.name, [])) for template in found])
         say("\n`claude-hooks templates NAME` shows one in full; `claude-hooks add NAME` installs it.")
-
-
-def usable_templates(places: Places) -> list[Template]:
-    found = []
-    for origin, folder in catalogue.template_folders(places).values():
-        try:
-            found.append(catalogue.load(origin, folder))
-        except Refusal as refusal:
-            terminal.warn(str(refusal))
-    return found
-
-
-def installed_scopes(places: Places) -> dict[str, list[str]]:
-    installed: dict[str, list[str]] = {}
-    for scope in scopes_of(Setup(places)):
-        for name in scope.record.templates:
-            installed.setdefault(name, []).append(scope.layer)
-    return installed
 
 
 def _row(template: Template, scopes: list[str]) -> list[terminal.Part]:

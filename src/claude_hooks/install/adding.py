@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 from claude_hooks.dispatch.matcher_flaws import why_never_fires
 from claude_hooks.errors import Refusal
-from claude_hooks.install import git
 from claude_hooks.install.bundles import bundle_of
 from claude_hooks.install.catalogue import Template
-from claude_hooks.install.editor import Editor, group_of
-from claude_hooks.install.placing import clear_unused, place, render_action
-from claude_hooks.install.proof import prove_start
+from claude_hooks.install.editor import Editor, check_handler, group_of
+from claude_hooks.install.options import as_arguments, with_defaults
+from claude_hooks.install.placing import clear_unused, place, record_source, render_action
 from claude_hooks.install.record import Registration
 from claude_hooks.install.scope import what_runs
 from claude_hooks.install.updating import follow_runtime, runtime_digests
@@ -31,41 +30,44 @@ class Request(NamedTuple):
 
 def add_template(editor: Editor, request: Request) -> list[Hook]:
     """Returns its handlers on the events that were asked for."""
-    template, plan = request.template, editor.plan
+    template = request.template
     editor.require_loading()
     installed = [hook.event for hook in editor.hooks if editor.template_of(hook) == template.name]
-    events = request.events or [event for event in template.events if event in installed] or template.default_events
-    _check(request, list(events))
+    events = (
+        list(request.events) or [event for event in template.events if event in installed] or template.default_events
+    )
+    _check(request, events)
     if "script" in template.manifest:
-        runtime = runtime_digests(editor)
-        for change in place(editor, template.name, bundle_of(template)):
-            plan.warnings.append(
-                f"kept your version of {editor.places.show(change.path)}; `claude-hooks update` shows ours"
-            )
-        follow_runtime(editor, runtime, [template.name])
+        _place_files(editor, request, EVENTS[events[0]])
     record = editor.record.templates.setdefault(template.name, {"events": {}})
-    record.pop("source", None)
-    if template.origin == "path" and (
-        editor.layer != "project" or template.folder.is_relative_to(editor.places.project)
-    ):
-        is_shared = editor.layer == "project"
-        record["source"] = (
-            template.folder.relative_to(editor.places.project) if is_shared else template.folder
-        ).as_posix()
-    takes_matcher = [event for event in events if _suits_matcher(EVENTS[event], events)]
+    record_source(editor, template.name, template.folder if template.origin == "path" else None)
     for event in events:
-        _register(editor, request if event in takes_matcher else _without_filters(request), event)
+        _register(editor, request if _suits_matcher(EVENTS[event], events) else _without_filters(request), event)
     clear_unused(editor)
-    hooks = [hook for hook in editor.source.hooks if hook.event in events and editor.template_of(hook) == template.name]
+    editor.needed += [editor.record.path, *(editor.own_folder / name for name in record.get("files", ()))]
+    return [hook for hook in editor.source.hooks if hook.event in events and editor.template_of(hook) == template.name]
+
+
+def _place_files(editor: Editor, request: Request, event: Event) -> None:
+    template, bundle, runtime = request.template, bundle_of(request.template), runtime_digests(editor)
+    for change in place(editor, template.name, bundle):
+        kept = editor.places.show(change.path)
+        editor.plan.warnings.append(f"kept your version of {kept}; `claude-hooks update` shows ours")
+    follow_runtime(editor, runtime, [template.name])
+    script = editor.own_folder / editor.record.templates[template.name]["script"]
+
+    def prove() -> None:
+        from claude_hooks.install.proof import prove_start
+
+        prove_start(
+            editor.places, bundle, script, as_arguments(with_defaults(template.options, request.options)), event
+        )
+
     if template.manifest.get("guard"):
-        plan.proofs.append((editor.source.path, lambda: prove_start(editor.places, template.name, hooks)))
-    if editor.layer == "project":
-        files = [editor.own_folder / name for name in record.get("files", ())]
-        git.note_ignored(plan, [editor.source.path, editor.record.path, *files])
-    return hooks
+        editor.plan.proofs.append((editor.source.path, prove))
 
 
-def _suits_matcher(event: Event, events: list[str] | tuple[str, ...]) -> bool:
+def _suits_matcher(event: Event, events: list[str]) -> bool:
     """Of several events, `--matcher` and `--if` go to the tool events, or else to those that have a subject."""
     if any(EVENTS[other].is_tool_event for other in events):
         return event.is_tool_event
@@ -122,10 +124,11 @@ def _register(editor: Editor, request: Request, event: str) -> None:
         matcher = request.matcher or None
     if not present or request.matcher:
         check_matcher(EVENTS[event], matcher)
+    check_handler(handler)
     if present:
         editor.change(present, matcher, handler)
-    elif fault := editor.register(event, group_of(matcher, handler)).dropped_by:
-        raise Refusal(f"Claude Code would drop this hook: {fault.message}")
+    else:
+        editor.register(event, group_of(matcher, handler))
     registrations[event] = registration | {"options": options} if options else registration
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,6 +84,17 @@ def template_folders(places: Places) -> dict[str, tuple[str, Path]]:
     for origin, folder in _folders(places):
         for manifest in sorted(folder.glob(f"*/{MANIFEST}")):
             found.setdefault(manifest.parent.name, (origin, manifest.parent))
+    return found
+
+
+def usable(places: Places, complain: Callable[[str], None]) -> list[Template]:
+    """One broken template does not hide the others."""
+    found = []
+    for origin, folder in template_folders(places).values():
+        try:
+            found.append(load(origin, folder))
+        except Refusal as refusal:
+            complain(str(refusal))
     return found
 
 

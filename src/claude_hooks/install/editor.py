@@ -1,6 +1,7 @@
 """Putting hooks into one scope's settings file and taking them out again."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from claude_hooks.changes import documents
@@ -12,8 +13,10 @@ from claude_hooks.install.scope import Scope
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Insert, Put
 from claude_hooks.jsontext.style import Verbatim
+from claude_hooks.settings.faults import check
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.source import Hook, Source
+from claude_hooks.settings.validation import handler_schema
 
 _NO_FILE = "missing"
 
@@ -38,6 +41,8 @@ class Editor(Scope):
         super().__init__(plan.places, plan, source)
         self.plan = plan
         self.anywhere = self.layer == "user"
+        self.needed: list[Path] = []
+        """The files that the new hooks cannot do without."""
         self._saved = source
         self._gains_hooks = False
         documents.editable(source)
@@ -162,6 +167,8 @@ class Editor(Scope):
             git.refuse_tracked(self.plan, self.source.path)
         if self.layer == "local" and is_changed and not is_gone:
             git.exclude_local_files(self.plan)
+        if self.layer == "project" and self._gains_hooks:
+            git.note_ignored(self.plan, [self.source.path, *self.needed])
         if not record_last:
             self.record.save(self.plan)
         if is_gone:
@@ -181,6 +188,11 @@ class Editor(Scope):
         if was is not None and self.source.value == {} and "".join(was.split()) in ("", "{}"):
             self.source = Source(self.layer, self.source.path, self.source.saved._replace(text=was))
         return was == _NO_FILE and self.source.value == {} and not self.source.path.is_symlink()
+
+
+def check_handler(handler: dict[str, Any]) -> None:
+    for fault in check(handler, handler_schema(handler), ("the hook",), "handler", False):
+        raise Refusal(f"Claude Code would drop this hook: {fault.message}")
 
 
 def group_of(matcher: str | None, handler: dict[str, Any]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from claude_hooks.install.bundles import Bundle
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.managing import remove
 from claude_hooks.install.own_hooks import copy_in
-from claude_hooks.install.placing import named_scripts, place
+from claude_hooks.install.placing import named_scripts, place, record_source
+from claude_hooks.install.record import Registration
 from claude_hooks.install.scope import what_runs
 from claude_hooks.jsontext.edits import Splice, splice
 from claude_hooks.settings.scripts import invocations
@@ -57,7 +58,7 @@ def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[
         contents = {
             file: origin.plan.read(origin.own_folder / file)
             for file in installed.get("files", ())
-            if _is_inside(origin, file)
+            if _travels(origin, file)
         }
         files = {file: content.data for file, content in contents.items() if content}
         if installed["script"] not in files:
@@ -70,26 +71,23 @@ def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[
         }
         place(goal, name, Bundle(installed["script"], files | kept, executables))
         script = goal.record.templates[name]["script"]
-        for file in fresh & origin.record.digests.keys() - {".gitignore"}:
+        for file in fresh & origin.record.digests.keys():
             goal.record.digests[script if file == installed["script"] else file] = origin.record.digests[file]
         old_scripts = {found.script for found in invocations(handler, origin.variables) if found.script}
         handler = _repointed(origin, handler, goal, dict.fromkeys(old_scripts, goal.own_folder / script))
     arrived = goal.record.templates.setdefault(name, {"events": {}})
-    registration = copy.deepcopy(installed["events"].get(hook.event, {"runs": ""}))
+    registration: Registration = copy.deepcopy(installed["events"].get(hook.event, {"runs": ""}))
     if registration["runs"] == what_runs(hook.handler):
         registration["runs"] = what_runs(handler)
     arrived["events"][hook.event] = registration
-    if "source" in installed:
-        source = origin.places.project / installed["source"]
-        if goal.layer != "project" or source.is_relative_to(goal.places.project):
-            arrived["source"] = (
-                source.relative_to(goal.places.project) if goal.layer == "project" else source
-            ).as_posix()
+    record_source(goal, name, origin.places.project / installed["source"] if "source" in installed else None)
     return handler
 
 
-def _is_inside(origin: Editor, file: str) -> bool:
-    """A project's record or links must not get some private file copied."""
+def _travels(origin: Editor, file: str) -> bool:
+    """A project's record or links must not get some private file copied. Each scope has its own dotfiles."""
+    if file.startswith("."):
+        return False
     return (
         origin.anywhere or origin.plan.target(origin.own_folder) in origin.plan.target(origin.own_folder / file).parents
     )

@@ -1,16 +1,17 @@
 """Registering a hook of the user's own."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Any
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.files import Content
 from claude_hooks.install import git
 from claude_hooks.install.adding import check_matcher
 from claude_hooks.install.bundles import runnable
-from claude_hooks.install.editor import Editor, group_of
+from claude_hooks.install.editor import Editor, check_handler, group_of
 from claude_hooks.install.placing import is_taken, named_scripts, numbered
 from claude_hooks.settings.source import Hook, describe_action
 from claude_hooks.spec.events import EVENTS
@@ -37,11 +38,22 @@ def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[s
     fields = {
         key: value for key, value in ((present.handler if present else {}) | handler).items() if value is not None
     }
-    if present:
-        editor.change(present, matcher, fields)
-    else:
-        editor.register(event, group_of(matcher, fields))
+    check_handler(fields)
+    if not present:
+        return editor.register(event, group_of(matcher, fields))
+    editor.change(present, matcher, fields)
     return next(filter(is_same, editor.source.hooks))
+
+
+def own_action(kind: str, text: str) -> dict[str, Any]:
+    if not text.strip():
+        raise UsageError(f"--{kind} is empty")
+    if kind == "mcp-tool":
+        found = re.fullmatch(r"mcp__(.+?)__(.+)", text) or re.fullmatch(r"(.+)[/:]([^/:]+)", text)
+        if not found:
+            raise UsageError("--mcp-tool takes SERVER/TOOL, as in github/create_issue")
+        return {"type": "mcp_tool", "server": found[1], "tool": found[2]}
+    return {"type": "http" if kind == "url" else kind, "prompt" if kind == "agent" else kind: text}
 
 
 def script_handler(editor: Editor, script: Path, arguments: list[str], exec_form: bool) -> dict[str, Any]:
@@ -64,8 +76,7 @@ def script_handler(editor: Editor, script: Path, arguments: list[str], exec_form
     interpreter = [] if content.data.startswith((b"#!", b"\x7fELF")) else _interpreter(script)
     if not interpreter:
         plan.make_executable(script, anywhere=editor.anywhere)
-    if editor.layer == "project":
-        git.note_ignored(plan, [editor.source.path, script])
+    editor.needed.append(script)
     if exec_form:
         words = [*interpreter, editor.argument_for(script), *arguments]
         return {"type": "command", "command": words[0], "args": words[1:]}

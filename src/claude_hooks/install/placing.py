@@ -18,12 +18,12 @@ from claude_hooks.settings.scripts import script_paths
 from claude_hooks.settings.setup import Setup
 
 _LF_ALWAYS = b"# A carriage return in a script's first line keeps it from starting.\n* text=auto eol=lf\n"
-_GIT_FILES = (".gitattributes", ".gitignore")
 
 
 def wanted_files(scope: Scope, bundle: Bundle, script: str) -> dict[str, bytes]:
     """The bundle as it is installed in this scope, with its script under this name."""
     files = {script if name == bundle.script else name: data for name, data in bundle.files.items()}
+    files[".ruff.toml"] = b'# Installed code is not held to the rules of the project around it.\nexclude = ["*"]\n'
     if scope.layer == "local":
         return files | {".gitignore": b"*\n"}
     return files | {".gitignore": b"__pycache__/\n", ".gitattributes": _LF_ALWAYS}
@@ -57,6 +57,16 @@ def place(editor: Editor, template: str, bundle: Bundle, overwrite: bool = False
     return held_back
 
 
+def record_source(editor: Editor, template: str, folder: Path | None) -> None:
+    """Where `update` finds a template that was added by its path. A shared record names nothing outside the project."""
+    installed, project = editor.record.templates[template], editor.places.project
+    installed.pop("source", None)
+    if folder and editor.layer != "project":
+        installed["source"] = folder.as_posix()
+    elif folder and folder.is_relative_to(project):
+        installed["source"] = folder.relative_to(project).as_posix()
+
+
 def render_action(editor: Editor, template: Template, chosen: Mapping[str, Any]) -> dict[str, Any]:
     """The handler's type, and its command or prompt."""
     options = template.options
@@ -70,7 +80,7 @@ def render_action(editor: Editor, template: Template, chosen: Mapping[str, Any])
 
 
 def _refuse_clash(editor: Editor, template: str, files: dict[str, bytes]) -> None:
-    own = {name for name in files if not name.startswith(f"{RUNTIME}/") and name not in _GIT_FILES}
+    own = {name for name in files if not name.startswith((f"{RUNTIME}/", "."))}
     for other, installed in editor.record.templates.items():
         for name in own.intersection(installed.get("files", ())) if other != template else ():
             if editor.record.digests.get(name) != digest(files[name]):

@@ -1,5 +1,6 @@
 """One writable scope as it stands: its settings, its record, and which of its hooks are ours."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -85,5 +86,17 @@ def scopes_of(setup: Setup) -> list[Scope]:
     return [Scope(setup.places, setup.files, source) for source in setup.layers if source.layer in SCOPES]
 
 
-def what_runs(handler: dict[str, Any]) -> Any:
-    return handler.get("prompt" if handler.get("type") in ("prompt", "agent") else "command")
+def installed_templates(setup: Setup) -> dict[str, list[str]]:
+    """The scopes that each is installed in."""
+    installed: dict[str, list[str]] = {}
+    for scope in scopes_of(setup):
+        for name in filter(None, dict.fromkeys(map(scope.template_of, scope.hooks))):
+            installed.setdefault(name, []).append(scope.layer)
+    return installed
+
+
+def what_runs(handler: dict[str, Any]) -> str:
+    """The prompt or command, without the project's own path in a local one, so that the project can move."""
+    if handler.get("type") in ("prompt", "agent"):
+        return str(handler.get("prompt"))
+    return re.sub(r'\A"(?:[^"\\]|\\.)*?/(?=\.claude/hooks/claude-hooks\.local/)', '"', str(handler.get("command")))

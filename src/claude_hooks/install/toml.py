@@ -68,7 +68,9 @@ def _laid_out(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _laid_out(item) for key, item in value.items()}
     if isinstance(value, list) and len(repr(value)) > 80:
-        return tomlkit.item(value).multiline(True)
+        lines = tomlkit.array()
+        lines.extend(value)
+        return lines.multiline(True)
     if isinstance(value, str) and '"' in value and "'" not in value and value.replace("\n", "").isprintable():
         return tomlkit.string(value, literal=True, multiline="\n" in value) if value[0] != "\n" else value
     return value

@@ -1,30 +1,67 @@
 """Showing a plan: as a diff, or as a list of files."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.files import Content, decode
-from claude_hooks.report.terminal import Styled, count, say
+from claude_hooks.report import secrets
+from claude_hooks.report.terminal import Styled, count, remark, say, warn
 from claude_hooks.settings.places import Places
+from claude_hooks.settings.setup import Setup
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def _is_bulk(change: Change) -> bool:
-    """A file that comes or goes whole with a template, and that nobody needs to read."""
-    in_own_folder = any(folder.name in ("claude-hooks", "claude-hooks.local") for folder in change.path.parents[:4])
-    content = change.before or change.after
-    is_whole = not (change.before and change.after)
-    return (
-        in_own_folder and is_whole and content is not None and not content.executable and "hooks" in change.path.parts
-    )
+def track_secrets(plan: Plan) -> None:
+    """Call it before and after filling a plan, so that both sides of its diff are masked."""
+    for source in Setup(plan.places, plan).layers:
+        secrets.track(source.value)
+
+
+def say_outcome(plan: Plan, dry_run: bool, show_diff: bool = False) -> None:
+    if dry_run or show_diff:
+        say_diff(plan)
+    if not dry_run:
+        for note in plan.notes:
+            say(note)
+        if not show_diff:
+            _say_files(plan, plan.changes, "{}d")
+    for warning in dict.fromkeys(plan.warnings):
+        warn(warning)
+    if dry_run:
+        remark("Dry run: nothing was written." if plan.changes else "Dry run: nothing would change.")
 
 
 def say_diff(plan: Plan) -> None:
+    """Our own record, and template files that come or go whole, are only named."""
+    named = [change for change in plan.changes if _is_record(change) or _is_whole_template_file(change)]
+    _say_files(plan, named, "{}")
     for change in plan.changes:
-        if not _is_bulk(change):
+        if change not in named:
             say_file_diff(plan.places, change)
-    _say_bulk(plan, "would ")
+
+
+def _is_record(change: Change) -> bool:
+    return change.path.match("claude-hooks*.toml")
+
+
+def _is_whole_template_file(change: Change) -> bool:
+    is_in_own_folder = any(folder.match("hooks/claude-hooks*") for folder in change.path.parents)
+    return is_in_own_folder and not (change.before and change.after)
+
+
+def _say_files(plan: Plan, changes: list[Change], tense: str) -> None:
+    support: Counter[str] = Counter()
+    for change in changes:
+        verb = tense.format("change" if change.before and change.after else "create" if change.after else "delete")
+        content = change.after or change.before
+        if _is_whole_template_file(change) and content and not content.executable:
+            support[verb] += 1
+        else:
+            say(Styled(f"  {verb} ", "dim"), plan.places.show(change.path))
+    for verb, number in support.items():
+        say(Styled(f"  {verb} ", "dim"), count(number, "support file"))
 
 
 def say_file_diff(places: Places, change: Change) -> None:
@@ -49,17 +86,3 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
     import itertools
 
     return itertools.islice(difflib.unified_diff(old, new, lineterm=""), 2, None)
-
-
-def say_files(plan: Plan) -> None:
-    for change in plan.changes:
-        if not _is_bulk(change):
-            verb = "changed" if change.before and change.after else "created" if change.after else "deleted"
-            say(Styled(f"  {verb} ", "dim"), plan.places.show(change.path))
-    _say_bulk(plan, "")
-
-
-def _say_bulk(plan: Plan, mood: str) -> None:
-    for verb, is_new in (("create", True), ("delete", False)):
-        if files := [change for change in plan.changes if _is_bulk(change) and bool(change.after) == is_new]:
-            say(Styled(f"would {verb} " if mood else f"  {verb}d ", "dim"), count(len(files), "support file"))

@@ -1,0 +1,1 @@
+"""The wizard: questions in, one change out."""

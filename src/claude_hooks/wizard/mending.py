@@ -1,0 +1,4 @@
+from claude_hooks.changes.plan import Plan
+
+
+def ask_fixes(plan: Plan) -> None: ...

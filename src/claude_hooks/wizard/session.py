@@ -1,0 +1,53 @@
+"""The wizard from its first screen to its last. Nothing is written before the one confirmation."""
+
+from claude_hooks.changes.plan import Plan
+from claude_hooks.install.scope import installed_templates
+from claude_hooks.report import changes
+from claude_hooks.report.terminal import say, warn
+from claude_hooks.settings.setup import Setup
+from claude_hooks.wizard import asking
+from claude_hooks.wizard.building import ask_own_hook
+from claude_hooks.wizard.choosing import ask_templates
+from claude_hooks.wizard.mending import ask_fixes
+from claude_hooks.wizard.proposal import Proposal
+from claude_hooks.wizard.recommending import say_survey
+from claude_hooks.wizard.survey import survey
+from claude_hooks.wizard.tending import ask_change
+
+_MENU = {
+    "templates": "Install ready-made hooks",
+    "own": "Build a hook of my own",
+    "manage": "Switch off, move or remove hooks",
+    "fix": "Check the set-up, and go through the fixes",
+    "quit": "Quit",
+}
+
+
+def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
+    """The change that the user has agreed to."""
+    setup = Setup(plan.places)
+    found, installed = survey(plan.places.project), installed_templates(setup)
+    say_survey(setup, found, installed)
+    jobs = {
+        "templates": lambda trial: ask_templates(trial, scope, found.recommended, installed),
+        "own": lambda trial: ask_own_hook(trial, scope),
+        "manage": ask_change,
+        "fix": ask_fixes,
+    }
+    usual = "fix" if any(source.dropped_by for source in setup.sources) else "templates"
+    while (job := asking.choose("What would you like to do?", _MENU, usual)) != "quit":
+        proposal = jobs[job](plan.copy())
+        if proposal and proposal.plan.changes and (dry_run or _is_agreed(proposal)):
+            return proposal
+    return None
+
+
+def _is_agreed(proposal: Proposal) -> bool:
+    plan = proposal.plan
+    changes.track_secrets(plan)
+    say()
+    changes.say_diff(plan)
+    while plan.warnings:
+        warn(plan.warnings.pop(0))
+    say()
+    return asking.confirm("Make this change?")

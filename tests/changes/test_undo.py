@@ -1,0 +1,62 @@
+import stat
+
+from claude_hooks.changes import history
+from claude_hooks.changes.plan import Plan
+from claude_hooks.settings.places import Machine, Places
+from support.world import SETTINGS
+
+
+def test_undo_goes_back_step_by_step_with_modes_and_folders(world):
+    script = world.write("check.sh", "#!/bin/sh\n")
+    states = []
+    for command in (
+        ["add", "lint"],
+        ["add", "--script", script, "--event", "Stop"],
+        ["config", "set", "model", "opus"],
+    ):
+        states.append(world.snapshot())
+        world.ok(*command)
+    for state in reversed(states):
+        world.ok("undo")
+        assert world.snapshot() == state
+    assert not world.path(".claude").exists()
+    assert world.run("undo").returncode == 1
+
+
+def test_undo_refuses_after_a_later_edit(world):
+    world.ok("add", "lint")
+    world.write(SETTINGS, {"model": "mine"})
+    before = world.snapshot()
+    assert "changed since" in world.run("undo").stderr
+    assert world.snapshot() == before
+
+
+def test_undo_says_when_the_change_was_in_user_scope_and_keeps_to_its_project(world):
+    world.ok("config", "set", "model", "opus", "--scope", "user")
+    other = world.write("~/other/a", "").parent
+    assert "nothing to undo" in world.run("undo", cwd=other).stderr
+    assert "user scope" in world.ok("undo").stdout
+
+
+def test_the_history_is_private_bounded_and_outside_the_project(world):
+    places = Places.at(Machine.detect(world.env), world.project)
+    for number in range(history.KEPT_FOR_A_PROJECT + 3):
+        plan = Plan(places)
+        plan.write(world.path("file"), str(number).encode())
+        history.commit_remembered(plan, "step")
+    folder = world.path("~/.local/state/claude-hooks/history")
+    assert [stat.S_IMODE(path.stat().st_mode) for path in folder.glob("*.json")] == [0o600] * history.KEPT_FOR_A_PROJECT
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+
+
+def test_a_damaged_entry_is_named(world):
+    world.ok("add", "lint")
+    (entry,) = world.path("~/.local/state/claude-hooks/history").glob("*.json")
+    entry.write_text("{")
+    assert str(entry) in world.run("undo").stderr
+
+
+def test_without_home_a_project_can_still_be_changed(world):
+    del world.env["HOME"]
+    assert "cannot be undone" in world.ok("add", "lint").stderr
+    assert "HOME" in world.run("add", "lint", "--scope", "user").stderr

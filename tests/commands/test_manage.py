@@ -1,0 +1,162 @@
+import itertools
+
+import pytest
+
+from support.world import LOCAL_SETTINGS, SETTINGS, hooks
+
+SCRIPT = ".claude/hooks/claude-hooks/lint.py"
+HAND_WRITTEN = """{
+\t"hooks": {
+\t\t"Stop": [{ "note": "why", "hooks": [{ "type": "command", "command": "echo alone", "extra": 1.50 }] }],
+\t\t"PreToolUse": [
+\t\t\t{
+\t\t\t\t"matcher": "Bash",
+\t\t\t\t"hooks": [
+\t\t\t\t\t{ "type": "command", "command": "echo first" },
+\t\t\t\t\t{ "type": "command", "command": "echo second" }
+\t\t\t\t]
+\t\t\t}
+\t\t]
+\t},
+\t"model": "opus"
+}
+"""
+
+
+def listed(world):
+    return {entry["handler"]["command"]: entry for entry in world.json("list")["handlers"]}
+
+
+@pytest.mark.parametrize("command", ["echo first", "echo second"])
+def test_disable_and_enable_give_the_file_back(world, command):
+    world.write(SETTINGS, HAND_WRITTEN)
+    before, ids = world.snapshot(), {name: entry["id"] for name, entry in listed(world).items()}
+    assert "the team shares" in world.ok("disable", ids[command]).stdout
+    assert command not in world.read(SETTINGS)
+    assert {name: (entry["id"], entry["enabled"]) for name, entry in listed(world).items()} == {
+        name: (ids[name], name != command) for name in ids
+    }
+    world.ok("enable", ids[command])
+    assert world.snapshot() == before
+
+
+def test_everything_disabled_comes_back_whole(world):
+    world.write(SETTINGS, HAND_WRITTEN)
+    value, ids = world.settings(), [entry["id"] for entry in listed(world).values()]
+    world.ok("disable", *ids)
+    assert world.settings() == {"model": "opus"}
+    world.ok("enable", *ids)
+    assert world.settings() == value
+    assert '"extra": 1.50' in world.read(SETTINGS)
+
+
+def test_a_private_hook_is_kept_in_a_private_file(world):
+    world.write(LOCAL_SETTINGS, hooks("Stop", "echo private"))
+    assert "team" not in world.ok("disable", listed(world)["echo private"]["id"]).stdout
+    assert world.git("status", "--porcelain") == ""
+    assert world.path(".claude/claude-hooks.local.toml").stat().st_mode & 0o077 == 0
+
+
+def test_a_disabled_template_keeps_its_files_until_it_is_removed(world):
+    world.ok("add", "lint", "format")
+    world.ok("disable", "lint")
+    world.ok("remove", "format")
+    assert world.path(SCRIPT).exists()
+    world.ok("remove", "lint")
+    assert world.snapshot() == {}
+
+
+def test_a_templates_name_means_the_project_first(world):
+    for scope in ("project", "user"):
+        world.ok("add", "lint", "--scope", scope)
+    assert "user scope" in world.ok("remove", "lint").stderr
+    assert [entry["layer"] for entry in listed(world).values()] == ["user"]
+
+
+def test_a_managed_hook_is_not_ours_to_change(world):
+    world.write(world.managed / "managed-settings.json", hooks("Stop", "echo policy"))
+    assert "managed" in world.run("remove", listed(world)["echo policy"]["id"]).stderr
+
+
+@pytest.mark.parametrize(("origin", "goal"), list(itertools.permutations(["project", "local", "user"], 2)))
+def test_move_takes_scripts_along(world, origin, goal):
+    script = world.write(world.root / "greet.sh", "#!/bin/sh\necho greetings\n")
+    world.ok("add", "--script", script, "--event", "SessionStart", "--scope", origin, *["--exec"] * (goal == "local"))
+    script.unlink()
+    world.write("NOTES.md", "remember the milk")
+    world.ok(
+        "add", "context", "--event", "SessionStart", "--set", "notes=NOTES.md", "--timeout", "9", "--scope", origin
+    )
+    own = next(entry["id"] for command, entry in listed(world).items() if "greet" in command)
+    world.ok("move", "context", own, "--to", goal)
+    assert {entry["layer"] for entry in listed(world).values()} == {goal}
+    seen = world.json("test", "SessionStart")["claude_sees"]
+    assert ("greetings" in seen, "remember the milk" in seen) == (True, True)
+    assert len(list(world.home.rglob("greet.sh"))) == len(list(world.home.rglob("context.py"))) == 1
+    assert "up to date" in world.ok("update").stdout
+    world.ok("doctor", "--strict")
+
+
+def test_move_takes_edits_and_sourced_files_along(world):
+    world.write(".claude/hooks/lib.sh", "echo from lib\n")
+    script = world.write(".claude/hooks/a.sh", '#!/bin/sh\n. "$(dirname "$0")/lib.sh"\n')
+    world.ok("add", "--script", script, "--event", "SessionStart")
+    world.ok("add", "lint")
+    world.write(SCRIPT, world.read(SCRIPT) + "# mine\n")
+    world.ok("move", *(entry["id"] for entry in listed(world).values()), "--to", "user")
+    world.ok("update")
+    assert world.read(f"~/{SCRIPT}").endswith("# mine\n")
+    assert "from lib" in world.json("test", "SessionStart")["claude_sees"]
+
+
+def age(world, name):
+    """Make an installed file look as an earlier release left it."""
+    from claude_hooks.install.bundles import digest
+
+    path = world.path(f".claude/hooks/claude-hooks/{name}")
+    current = path.read_bytes()
+    path.write_bytes(current + b"# old\n")
+    record = world.read(".claude/claude-hooks.toml")
+    world.write(".claude/claude-hooks.toml", record.replace(digest(current), digest(path.read_bytes())))
+    return path
+
+
+def test_update_refreshes_the_runtime_and_keeps_options(world):
+    world.ok("add", "lint", "--set", "command=mine", "--matcher", "Write", "--timeout", "3")
+    current = world.snapshot()
+    age(world, "claude_hooks_runtime/hook.py")
+    world.path(SCRIPT).unlink()
+    world.ok("update")
+    assert world.snapshot() == current
+
+
+def test_update_shows_a_diff_rather_than_overwrite_an_edit(world):
+    world.ok("add", "lint")
+    path = age(world, "lint_hook.py")
+    path.write_text(path.read_text() + "# mine\n")
+    assert "-# mine" in world.ok("update").stdout
+    assert "# mine" in path.read_text()
+    world.ok("update", "--force")
+    assert "# mine" not in path.read_text()
+
+
+def test_doctor_repairs_a_local_guard_after_the_project_has_moved(world):
+    world.ok("add", "guard-bash", "--scope", "local")
+    world.project = world.project.rename(world.project.with_name("renamed"))
+    assert world.json("test", "PreToolUse", "Bash")["blocked"]
+    assert [finding["rule"] for finding in world.json("doctor")["findings"] if finding["severity"] != "note"] == [
+        "moved-project"
+    ]
+    world.ok("doctor", "--fix")
+    assert not world.json("test", "PreToolUse", "Bash")["blocked"]
+    world.ok("remove", "guard-bash")
+    assert world.snapshot() == {}
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("add li", "lint"), ("remove li", "lint"), ("add lint --event PostToolB", "PostToolBatch")]
+)
+def test_shell_completion(world, typed, offered):
+    world.ok("add", "lint")
+    words = {"COMP_WORDS": f"claude-hooks {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert world.ok(_CLAUDE_HOOKS_COMPLETE="complete_bash", **words).stdout.split() == [offered]

@@ -7,18 +7,28 @@ from claude_hooks.settings.setup import Setup
 
 
 def lay_out(world, files):
-    """Write an example's files. A text with a shebang is executable."""
+    """Write an example's files. A text with a shebang is executable. Returns the folder to start in."""
+    start = "."
     for name, content in files.items():
-        world.write(name, content, executable=isinstance(content, str) and content.startswith("#!"))
+        if name.startswith("$ git "):
+            world.git(*name.split()[2:])
+        elif name.startswith("$ cd "):
+            start = name.removeprefix("$ cd ")
+            world.path(start).mkdir(parents=True)
+        else:
+            world.write(name, content, executable=isinstance(content, str) and content.startswith("#!"))
+    if "~/bin/claude" in files:
+        world.env["PATH"] = f"{world.home}/bin:{world.env['PATH']}"
+    return start
 
 
 def places(world, start="."):
     return Places.find(Machine.detect(world.env), world.project / start)
 
 
-def findings(world, files=None, run=False, start="."):
-    lay_out(world, files or {})
-    return diagnose(Snapshot(Setup(places(world, start)), run=run))
+def findings(world, files=None, run=False, start=None):
+    after_cd = lay_out(world, files or {})
+    return diagnose(Snapshot(Setup(places(world, start or after_cd)), run=run))
 
 
 def found(world, files=None, **options):

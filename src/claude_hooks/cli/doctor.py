@@ -1,37 +1,186 @@
 """The commands that check: doctor, lint and rules."""
 
-from typing import Annotated
+import contextlib
+import os
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal, NoReturn
 
 import typer
 
 from claude_hooks.cli import options
 from claude_hooks.doctor.engine import all_rules, diagnose
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.report import terminal
+from claude_hooks.errors import Refusal, UsageError, did_you_mean
+from claude_hooks.files import DISK, Files
+from claude_hooks.report import findings, secrets, terminal
+from claude_hooks.settings.places import Machine, Places
+from claude_hooks.settings.setup import Setup
+
+Fix = Annotated[bool, typer.Option("--fix", help="Apply the fixes that have one possible meaning.")]
+UnsafeFixes = Annotated[bool, typer.Option("--unsafe-fixes", help="Also apply guesses, and fixes that discard text.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")]
+Format = Annotated[Literal["text", "json", "sarif", "github"], typer.Option("--format", help="The form of the output.")]
 
 
 def doctor(
+    fix: Fix = False,
+    unsafe_fixes: UnsafeFixes = False,
+    run: Annotated[bool, typer.Option("--run", help="Also run each command hook on harmless sample inputs.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before running the hooks.")] = False,
+    strict: Strict = False,
+    dry_run: options.DryRun = False,
+    follow_links: options.FollowLinks = False,
+    form: Format = "text",
     project: options.Project = None,
-    run: Annotated[bool, typer.Option("--run", help="Also run each command hook on sample inputs.")] = False,
-    form: options.Format = "text",
+    settings: options.FlagSettings = None,
+    show_secrets: options.ShowSecrets = False,
 ) -> None:
-    """Check this machine and project, all layers together."""
-    findings = diagnose(Snapshot(options.load_setup(project), run=run))
-    rows = []
-    for rule, problem in findings:
-        line, column = problem.where.lines.position(problem.where.start)
-        rows.append(
-            {"rule": rule.name, "severity": rule.severity, "effect": problem.effect, "file": str(problem.where.file)}
-            | {"line": line, "column": column, "message": problem.message, "cost": problem.cost, "fix": problem.remedy}
-        )
-    terminal.say_json({"findings": rows})
-    raise typer.Exit(any(finding.rule.severity == "error" for finding in findings))
+    """Check this machine and project, all layers together.
+
+    Without --run, nothing that the project supplies is executed.
+    """
+    setup = options.load_setup(project, settings)
+    places, flag = setup.places, setup.flag
+    if fix or unsafe_fixes:
+        _mend(places, lambda files: Snapshot(Setup(places, files, flag)), unsafe_fixes, dry_run, follow_links, form)
+        setup = Setup(places, flag=flag)
+    snapshot = Snapshot(setup, run=run)
+    if form == "text":
+        findings.say_layers(snapshot)
+    if run:
+        _announce_trials(snapshot, ask=not yes)
+    report = findings.report_of(snapshot, diagnose(snapshot), excerpts=form == "text")
+    _finish(report, "doctor", form, strict, places, places.show)
 
 
-def lint() -> None:
-    """Check files or trees."""
+def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
+    from claude_hooks.doctor.trials import hooks_to_run
+    from claude_hooks.report.hooks import describe
+
+    hooks = hooks_to_run(snapshot)
+    terminal.remark(
+        f"Running {terminal.count(len(hooks), 'hook')} on sample inputs, with your rights{':' if hooks else '.'}"
+    )
+    for hook in hooks:
+        terminal.remark(f"  {describe(hook)}")
+    can_ask = ask and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
+    if hooks and can_ask and not typer.confirm("Go ahead?", err=True):
+        raise Refusal("no hook was run")
+    terminal.remark()
 
 
-def rules() -> None:
-    """List the rules, or explain one."""
-    terminal.say(*all_rules())
+def lint(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or trees. The default is the project.")
+    ] = None,
+    fix: Fix = False,
+    unsafe_fixes: UnsafeFixes = False,
+    strict: Strict = False,
+    dry_run: options.DryRun = False,
+    follow_links: options.FollowLinks = False,
+    form: Format = "text",
+    project: options.Project = None,
+    scope: Annotated[
+        options.ScopeName | None, typer.Option("--scope", help="Check the named files as settings of this scope.")
+    ] = None,
+    show_secrets: options.ShowSecrets = False,
+) -> None:
+    """Check settings files, plugins and frontmatter, the same on every machine.
+
+    Reads nothing from the home directory, and executes nothing that the project supplies.
+    """
+    from claude_hooks.cli.linting import check_all
+    from claude_hooks.doctor.targets import targets
+
+    places = Places.find(Machine.detect(), project) if paths else options.find_places(project)
+    named = [Path(os.path.abspath(path)) for path in paths or [places.project]]
+    missing = [path for path in named if not DISK.status(path)]
+    found = targets(path for path in named if path not in missing)
+    for target in found if fix or unsafe_fixes else ():
+        # The history is all that comes from this machine, so that `undo` works.
+        own = Places.at(Machine(state_dir=places.machine.state_dir), target.root)
+        _mend(own, partial(target.look, layer=scope), unsafe_fixes, dry_run, follow_links, form)
+    for path in missing:
+        terminal.remark(terminal.Styled("error: ", "red"), f"{path}: no such file or folder")
+    report = check_all(found, scope, excerpts=form == "text")
+    _finish(report, "lint", form, strict, places, partial(_from, Path.cwd()), exit_code=2 if missing else 0)
+
+
+def _from(folder: Path, path: Path) -> str:
+    return str(path).removeprefix(f"{folder}{os.sep}")
+
+
+def _mend(
+    places: Places, look: Callable[[Files], Snapshot], unsafe: bool, dry_run: bool, follow_links: bool, form: str
+) -> None:
+    from claude_hooks.cli.writing import changing
+    from claude_hooks.doctor.fixing import mend
+    from claude_hooks.report.mending import describe_mending
+
+    def look_masked(files: Files) -> Snapshot:
+        snapshot = look(files)
+        for source in snapshot.sources:
+            secrets.track(source.value)
+        return snapshot
+
+    # In the other formats, stdout holds only what a program expects there.
+    with contextlib.redirect_stdout(sys.stdout if form == "text" else sys.stderr):
+        with changing(places, dry_run, follow_links, show_diff=True) as plan:
+            mending = mend(plan, unsafe, look=look_masked)
+        if lines := list(describe_mending(mending, places, is_done=not dry_run)):
+            terminal.say("\n".join(lines) + "\n")
+
+
+def _finish(
+    report: findings.Report,
+    command: str,
+    form: str,
+    strict: bool,
+    places: Places,
+    show: Callable[[Path], str],
+    exit_code: int = 0,
+) -> NoReturn:
+    if form == "text":
+        findings.say_report(report, command, show)
+    else:
+        from claude_hooks.report import exchange
+
+        if form == "json":
+            exchange.say_json(report)
+        else:
+            (exchange.say_sarif if form == "sarif" else exchange.say_annotations)(report, places.git_root or Path.cwd())
+    failing = ("error", "warning") if strict else ("error",)
+    raise typer.Exit(exit_code or int(any(row.severity in failing for row in report.rows)))
+
+
+def _complete_rule(incomplete: str) -> list[str]:
+    return [name for name in all_rules() if name.startswith(incomplete)]
+
+
+def rules(
+    name: Annotated[str | None, typer.Argument(metavar="[RULE]", autocompletion=_complete_rule)] = None,
+    form: options.Format = "text",
+    project: options.Project = None,
+) -> None:
+    """List the rules of doctor and lint, or explain one."""
+    from claude_hooks.report import manual
+
+    known = all_rules()
+    if name and name not in known:
+        raise UsageError(f"there is no rule {name}.{did_you_mean(name, known)}")
+    if form == "json":
+        described = [
+            {"name": rule.name, "severity": rule.severity, "subject": subject, "summary": rule.summary}
+            | {"explanation": "\n\n".join(rule.paragraphs), "checked_by": manual.CHECKED_BY[rule.needs]}
+            for subject, listed in manual.subjects().items()
+            for rule in listed
+            if name in (None, rule.name)
+        ]
+        terminal.say_json({"rules": described})
+    elif name:
+        manual.say_rule(known[name])
+    else:
+        manual.say_list()

@@ -6,6 +6,7 @@ from functools import cache
 
 from claude_hooks.doctor import rules
 from claude_hooks.doctor.finding import RULES, Finding, Rule
+from claude_hooks.doctor.silencing import silences
 from claude_hooks.doctor.snapshot import Snapshot
 
 
@@ -17,11 +18,21 @@ def all_rules() -> dict[str, Rule]:
     return RULES
 
 
-def diagnose(snapshot: Snapshot) -> list[Finding]:
-    """In the order of the files and their text."""
-    can_run = {"files": True, "machine": snapshot.on_machine, "run": snapshot.run}
+@cache
+def _rules_for(on_machine: bool, run: bool) -> list[Rule]:
+    can_run = {"files": True, "machine": on_machine, "run": run}
     # Trial runs come last, so that they can leave out what reading has already explained.
-    for rule in sorted(all_rules().values(), key=lambda rule: rule.needs == "run"):
-        if can_run[rule.needs]:
-            snapshot.findings += [Finding(rule, problem) for problem in rule.check(snapshot)]
-    return sorted(snapshot.findings, key=lambda finding: (finding.problem.where.file, finding.problem.where.start))
+    return sorted((rule for rule in all_rules().values() if can_run[rule.needs]), key=lambda rule: rule.needs == "run")
+
+
+def diagnose(snapshot: Snapshot) -> list[Finding]:
+    """In the order of the files and their text. `snapshot.findings` also has those that are switched off."""
+    seen = set()
+    for rule in _rules_for(snapshot.on_machine, snapshot.run):
+        for problem in rule.check(snapshot):
+            if (key := (rule.name, problem.where.file, problem.where.start, problem.message)) not in seen:
+                seen.add(key)
+                snapshot.findings.append(Finding(rule, problem))
+    silenced = snapshot.derived(silences)
+    findings = [finding for finding in snapshot.findings if not any(each.covers(finding) for each in silenced)]
+    return sorted(findings, key=lambda finding: (str(finding.problem.where.file), finding.problem.where.start))

@@ -55,7 +55,10 @@ class Problem(NamedTuple):
 
 Check = Callable[["Snapshot"], Iterable[Problem]]
 Example = Mapping[str, Any]
-"""Files by their path in the project, or under `~/`: text, or a JSON value. A text with a shebang is executable."""
+"""Files by their path in the project, or under `~/`: text, or a JSON value. A text with a shebang is executable.
+
+A key that starts with `$ ` is a command to give afterwards: `git ...`, or `cd` to the folder to start in.
+"""
 
 
 class Rule(NamedTuple):
@@ -67,6 +70,15 @@ class Rule(NamedTuple):
     good: Example
     needs: Literal["files", "machine", "run"]
     """`lint` has only the project's files; `doctor` also this machine; `doctor --run` also trial runs."""
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [" ".join(paragraph.split()) for paragraph in self.explanation.split("\n\n")]
+
+    @property
+    def summary(self) -> str:
+        """The first sentence."""
+        return self.paragraphs[0].partition(". ")[0].removesuffix(".") + "."
 
 
 class Finding(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from claude_hooks.dispatch.firing import Firing
 from claude_hooks.doctor.finding import Finding
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
@@ -11,12 +12,17 @@ T = TypeVar("T")
 
 
 class Snapshot:
-    def __init__(self, setup: Setup, sources: list[Source] | None = None, run: bool = False) -> None:
+    def __init__(
+        self, setup: Setup, sources: list[Source] | None = None, run: bool = False, whole_project: bool = True
+    ) -> None:
         """Given `sources`, only those are checked, and nothing about this machine counts."""
         self.setup, self.places, self.files, self.run = setup, setup.places, setup.files, run
         self.on_machine = sources is None
         self.sources = setup.sources if sources is None else sources
         self.hooks: list[Hook] = [hook for source in self.sources for hook in source.hooks]
+        self.whole_project = whole_project
+        """False for a plugin or a lone file, where nothing tells which project the hooks will run in."""
+        self.firing = Firing(setup)
         self.findings: list[Finding] = []
         """What the rules have found so far. Those that need trial runs see the findings of all the others."""
         self._derived: dict[Callable[..., Any], Any] = {}

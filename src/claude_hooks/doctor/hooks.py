@@ -1,0 +1,83 @@
+"""Questions about hooks that several rules ask."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from claude_hooks.dispatch import conditions, matchers
+from claude_hooks.dispatch.matcher_flaws import why_never_fires
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.settings.scripts import known_variables, script_paths
+from claude_hooks.settings.source import Hook
+from claude_hooks.spec import tools
+from claude_hooks.spec.events import EVENTS, Event
+
+_REFUSAL = r"""\bexit(?:Code *=|_code *=)?[ (]*2\b|SystemExit\(2|\breturn 2\b|["'](?:deny|block)\\?["']"""
+
+
+def with_events(snapshot: Snapshot) -> list[tuple[Hook, Event]]:
+    """The hooks under a real event. Dropped ones count, so that one run shows all that is wrong with them."""
+    return [(hook, EVENTS[hook.event]) for hook in snapshot.hooks if hook.event in EVENTS]
+
+
+def running(snapshot: Snapshot) -> list[Hook]:
+    """The hooks that Claude Code loads and that some call can start."""
+    return [hook for hook in snapshot.hooks if not snapshot.firing.why_off(hook) and can_fire(hook)]
+
+
+def can_fire(hook: Hook) -> bool:
+    """For a valid hook."""
+    event, condition = EVENTS[hook.event], hook.handler.get("if", "")
+    if why_never_fires(event, hook.matcher) or conditions.why_never_holds(event, condition):
+        return False
+    return not condition or matchers.matches(event, hook.matcher, conditions.parse(condition).tool) is not False
+
+
+def subjects(hook: Hook) -> frozenset[str]:
+    """The known tools or values that a valid hook fires for. Two hooks that share one run together."""
+    condition = hook.handler.get("if")
+    matched = _matched(EVENTS[hook.event], hook.matcher)
+    return matched & {conditions.parse(condition).tool} if condition else matched
+
+
+@lru_cache(4096)
+def _matched(event: Event, matcher: str | None) -> frozenset[str]:
+    known = event.values or (tools.TOOLS if event.is_tool_event else ("",))
+    named = matchers.names(matcher or "") if matchers.classify(event, matcher) == "list" else []
+    hit = {tools.canonical(value) for value in named or known if matchers.matches(event, matcher, value)}
+    return frozenset(hit or {str(matcher)})
+
+
+def variables(snapshot: Snapshot, hook: Hook) -> dict[str, str]:
+    plugin = getattr(hook.source, "plugin", None)
+    return known_variables(snapshot.places) | ({"CLAUDE_PLUGIN_ROOT": str(plugin.root)} if plugin else {})
+
+
+def scripts(snapshot: Snapshot, hook: Hook) -> list[Path]:
+    return script_paths(hook.handler, variables(snapshot, hook))
+
+
+def code(snapshot: Snapshot, hook: Hook) -> str:
+    """The command and the scripts that it names, without their comment lines."""
+    return "\n".join([hook.action, *map(snapshot.derived(_reader), scripts(snapshot, hook))])
+
+
+def _reader(snapshot: Snapshot) -> Callable[[Path], str]:
+    return lru_cache(64)(lambda path: re.sub(r"(?m)^[ \t]*(#|//).*", "", snapshot.files.text(path) or ""))
+
+
+def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
+    """Whether the hook is written to refuse something, on an event where that is possible."""
+    if not EVENTS[hook.event].blocks or hook.handler.get("type") != "command":
+        return False
+    return hook.handler.get("onFailure") == "block" or bool(re.search(_REFUSAL, code(snapshot, hook)))
+
+
+def groups(snapshot: Snapshot) -> Iterator[tuple[Hook, Event, str]]:
+    """The first hook of each group that has a matcher, with its event and that matcher."""
+    previous = None
+    for hook, event in snapshot.derived(with_events):
+        if hook.group is not previous and isinstance(hook.matcher, str) and hook.matcher not in ("", "*"):
+            yield hook, event, hook.matcher
+        previous = hook.group

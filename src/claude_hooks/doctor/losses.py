@@ -1,0 +1,54 @@
+"""What a fault in a file costs, in a sentence."""
+
+from collections.abc import Iterator
+
+from claude_hooks.doctor.finding import Fix, Location, Problem
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.jsontext.document import JsonPath, lookup
+from claude_hooks.report.terminal import count
+from claude_hooks.settings.faults import Fault, Kind
+from claude_hooks.settings.source import Hook, Source
+
+_PARTS = {
+    "handler": ("this handler", "hook-dropped"),
+    "flat-handler": ("this handler", "hook-dropped"),
+    "group": ("this group and its hooks", "hook-dropped"),
+    "hook-list": ("every hook under this key", "hook-dropped"),
+    "unknown-event": ("every hook under this key", "hook-dropped"),
+    "stray-hooks": ("every hook under this key", "hook-dropped"),
+    "permission-rule": ("this rule", "rule-dropped"),
+}
+
+
+def faults_of(snapshot: Snapshot, *kinds: Kind) -> Iterator[tuple[Source, Fault]]:
+    return ((source, fault) for source in snapshot.sources for fault in source.faults if fault.kind in kinds)
+
+
+def hook_at(snapshot: Snapshot, source: Source, path: JsonPath) -> Hook | None:
+    """The handler that `path` lies in, or else the first one of the group."""
+    hooks = snapshot.derived(_hooks_by_place)
+    return hooks.get((source, path[:5])) or hooks.get((source, path[:4])) or hooks.get((source, path[:3]))
+
+
+def _hooks_by_place(snapshot: Snapshot) -> dict[tuple[Source, JsonPath], Hook]:
+    return {(hook.source, path): hook for hook in reversed(snapshot.hooks) for path in (hook.path, hook.group_path)}
+
+
+def fault_problem(snapshot: Snapshot, source: Source, fault: Fault, remedy: str, fix: Fix | None = None) -> Problem:
+    where = Location(source.path, source.lines, *source.fault_span(fault))
+    part, effect = _PARTS.get(fault.kind, ("this setting", "setting-dropped"))
+    cost = f"Claude Code skips {part}."
+    if fault.drops_file:
+        cost, effect = whole_file(source), "file-dropped"
+    return Problem(where, fault.message, cost, remedy, effect, fix, hook_at(snapshot, source, fault.path))
+
+
+def whole_file(source: Source) -> str:
+    if source.layer == "managed":
+        return "Claude Code cannot read this policy, and refuses to start."
+    denied = lookup(source.value, ("permissions", "deny"))
+    numbers = {"hook": len(source.hooks), "deny rule": len(denied) if isinstance(denied, list) else 0}
+    lost = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
+    if not lost:
+        return "Claude Code ignores this whole file, with any hooks and deny rules in it."
+    return f"Claude Code ignores this whole file: {lost} {'is' if sum(numbers.values()) == 1 else 'are'} off."

@@ -1,0 +1,253 @@
+"""Matchers"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from claude_hooks.dispatch import matchers
+from claude_hooks.dispatch.matcher_flaws import Flaw, branches, dead_names, why_never_fires
+from claude_hooks.doctor import hooks
+from claude_hooks.doctor.finding import Fix, Location, Problem, at, example, rule
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.jsontext.edits import Delete, Edit, Put
+from claude_hooks.settings.source import Hook
+from claude_hooks.spec import tools
+from claude_hooks.spec.events import Event
+
+_NEVER = "The hooks of this group never run."
+_ANYTHING = (".*", "^.*$", ".+", "**", ".")
+
+
+class _Flawed(NamedTuple):
+    hook: Hook
+    flaw: Flaw
+    is_dead: bool
+    """Otherwise another part of the matcher works."""
+
+
+def _at_matcher(hook: Hook) -> Location:
+    return at(hook.source, (*hook.group_path, "matcher"))
+
+
+@lru_cache(4096)
+def _flaws(event: Event, matcher: str) -> tuple[list[Flaw], bool]:
+    flaw, kind = why_never_fires(event, matcher), matchers.classify(event, matcher)
+    if kind == "list" and (dead := dead_names(event, matcher)):
+        names = set(matchers.names(matcher))
+        # `Bash|bash` loses nothing.
+        is_covered = not flaw and all(each.suggestion and {*matchers.names(each.suggestion)} <= names for each in dead)
+        return [each for each in dead if each.kind == "former-tool" or not is_covered], bool(flaw)
+    return ([flaw], True) if flaw else (list(_dead_branches(event, matcher)) if kind == "regex" else [], False)
+
+
+def _dead_branches(event: Event, matcher: str) -> Iterator[Flaw]:
+    parts = branches(matcher)
+    for part in parts if len(parts) > 1 else ():
+        # In a regex a plain name also matches inside longer ones, such as those of MCP tools.
+        flaw = None if matchers.classify(event, part) == "list" else why_never_fires(event, part)
+        if flaw:
+            yield Flaw("impossible-name", f'"{part}" matches nothing: {flaw.reason}')
+
+
+def _flawed(snapshot: Snapshot) -> dict[str, list[_Flawed]]:
+    """By the rule that reports them, once for each matcher."""
+    found: dict[str, list[_Flawed]] = {}
+    for hook, event, matcher in hooks.groups(snapshot):
+        flaws, is_dead = _flaws(event, matcher)
+        if flaws and event.name != "FileChanged":
+            flaw = min(flaws, key=lambda flaw: flaw.kind == "former-tool")
+            found.setdefault(_rule_for(snapshot, hook, flaw, is_dead), []).append(_Flawed(hook, flaw, is_dead))
+    return found
+
+
+def _rule_for(snapshot: Snapshot, hook: Hook, flaw: Flaw, is_dead: bool) -> str:
+    if flaw.kind == "former-tool":
+        has_twin = is_dead and (hook.event, hook.action, flaw.suggestion) in snapshot.derived(_registered)
+        return "name" if is_dead and not has_twin else "former-tool"
+    if flaw.kind in ("wrong-case", "permission-syntax", "bare-mcp-server"):
+        return flaw.kind
+    return "name" if flaw.kind == "near-miss" or not is_dead else "dead"
+
+
+def _registered(snapshot: Snapshot) -> set[tuple[str, str, str]]:
+    return {(hook.event, hook.action, name) for hook in snapshot.hooks for name in matchers.names(str(hook.matcher))}
+
+
+def _problems(snapshot: Snapshot, rule_key: str) -> Iterator[Problem]:
+    for hook, flaw, is_dead in snapshot.derived(_flawed).get(rule_key, ()):
+        edits: tuple[Edit, ...] = (Put((*hook.group_path, "matcher"), flaw.suggestion),) if flaw.suggestion else ()
+        remedy = f'write "{flaw.suggestion}"' if flaw.suggestion else 'name what it should match, joined with "|"'
+        # The suggestion mends the whole list, which may take a guess at another of its names.
+        safe = flaw.kind == "wrong-case" and {*matchers.names(str(flaw.suggestion).lower())} == {
+            *matchers.names(hook.matcher.lower())
+        }
+        if flaw.kind == "permission-syntax":
+            moves = _into_conditions(hook, flaw)
+            remedy += f', and give each handler "if": "{flaw.condition}"' if moves else ', and one "if" to a handler'
+            edits, safe = (*edits, *moves) if moves else (), not re.search(r"\.[*+]|[|\\^$]", str(flaw.condition))
+        fix = Fix(hook.source.path, edits, safe=safe) if edits else None
+        cost = _NEVER if is_dead else "That part of the matcher matches nothing."
+        yield Problem(_at_matcher(hook), flaw.reason, cost, remedy, "never-fires" if is_dead else None, fix, hook)
+
+
+def _into_conditions(hook: Hook, flaw: Flaw) -> list[Edit]:
+    handlers = hook.group.get("hooks")
+    if not flaw.condition or not isinstance(handlers, list) or hook.event == "PreSkillShellCommand":
+        return []
+    if not all(isinstance(handler, dict) and "if" not in handler for handler in handlers):
+        return []
+    return [Put((*hook.group_path, "hooks", index, "if"), flaw.condition) for index in range(len(handlers))]
+
+
+@rule("error", bad=example(matcher="bash"), good=example(matcher="Bash"))
+def matcher_case(snapshot: Snapshot) -> Iterator[Problem]:
+    """A name in a matcher has the wrong case.
+
+    Matchers are case-sensitive.
+    """
+    return _problems(snapshot, "wrong-case")
+
+
+@rule("error", bad=example(matcher="Bash(git *)"), good=example(matcher="Bash", **{"if": "Bash(git *)"}))
+def rule_as_matcher(snapshot: Snapshot) -> Iterator[Problem]:
+    """A matcher is written like a permission rule.
+
+    A matcher is compared with the tool's name alone. What the tool is given is filtered by the handler's `if`.
+    """
+    return _problems(snapshot, "permission-syntax")
+
+
+@rule("error", bad=example(matcher="mcp__github"), good=example(matcher="mcp__github__.*"))
+def bare_mcp_server(snapshot: Snapshot) -> Iterator[Problem]:
+    """A matcher names an MCP server, and no tool.
+
+    That works in a permission rule. In a matcher it is compared exactly, and equals no tool's name.
+    """
+    return _problems(snapshot, "bare-mcp-server")
+
+
+@rule("error", bad=example(matcher="Bash,mcp__github__.*"), good=example(matcher="Bash|mcp__github__.*"))
+def dead_matcher(snapshot: Snapshot) -> Iterator[Problem]:
+    """A matcher can match nothing.
+
+    It is an invalid JavaScript regex, uses another dialect's syntax such as `(?i)`, is a file glob, is a comma list
+    that one special character has turned into a regex, or is a value that the event never has.
+    """
+    return _problems(snapshot, "dead")
+
+
+@rule("warning", bad=example(matcher="Edit|Wirte"), good=example(matcher="Edit|Write"))
+def matcher_name(snapshot: Snapshot) -> Iterator[Problem]:
+    """A name in a matcher is misspelt or out of date.
+
+    The list of tools is open, so a name is reported only if it is close to a known one, or cannot be a name.
+    """
+    return _problems(snapshot, "name")
+
+
+@rule("note", bad=example(matcher="Edit|MultiEdit|Write"), good=example(matcher="Edit|Write"))
+def former_tool(snapshot: Snapshot) -> Iterator[Problem]:
+    """A matcher lists a tool that Claude Code no longer has.
+
+    The other names still work.
+    """
+    return (problem._replace(cost="Nothing is lost.") for problem in _problems(snapshot, "former-tool"))
+
+
+@rule("warning", bad=example("UserPromptSubmit", "deploy"), good=example("UserPromptSubmit"))
+def ignored_matcher(snapshot: Snapshot) -> Iterator[Problem]:
+    """A matcher stands on an event that takes none.
+
+    It filters nothing: the hook runs every time.
+    """
+    for hook, event, matcher in hooks.groups(snapshot):
+        if not event.subject and matcher.strip() not in (*_ANYTHING, "", "all", event.name):
+            fix = Fix(hook.source.path, (Delete((*hook.group_path, "matcher")),))
+            message, cost = f"{event.name} takes no matcher", f"The hook runs on every {event.name}."
+            yield Problem(
+                _at_matcher(hook), message, cost, "delete it, and filter in the script", "no-effect", fix, hook
+            )
+
+
+@lru_cache(4096)
+def _surplus(event: Event, matcher: str) -> tuple[list[str], list[str]]:
+    """The tools that a regex names, and the others that it also hits."""
+    if not event.is_tool_event or matchers.classify(event, matcher) != "regex":
+        return [], []
+    named = list(dict.fromkeys(word for word in re.findall(r"\w+", matcher) if tools.is_known(word)))
+    meant = set(map(tools.canonical, named))
+    return named, [
+        tool for tool in tools.TOOLS if named and tool not in meant and matchers.matches(event, matcher, tool)
+    ]
+
+
+def _is_sweeping(event: Event, matcher: str) -> bool:
+    named, others = _surplus(event, matcher)
+    hits_all = bool(named) and all(matchers.matches(event, matcher, tool) for tool in (*tools.TOOLS, "mcp__a__b"))
+    in_brackets = any(map(tools.is_known, re.findall(r"\[\^?(\w+)", matcher)))
+    return bool(others) and (in_brackets or (hits_all and not {*_ANYTHING} & {*branches(matcher)}))
+
+
+@rule("warning", bad=example(matcher="[Edit|Write]"), good=example(matcher="Edit|Write"))
+def sweeping_matcher(snapshot: Snapshot) -> Iterator[Problem]:
+    """A regex that names a few tools matches nearly all.
+
+    An empty alternative or an unanchored `(?!...)` matches anything, and `[...]` matches any one of its letters.
+    """
+    for hook, event, matcher in hooks.groups(snapshot):
+        if _is_sweeping(event, matcher):
+            named, others = _surplus(event, matcher)
+            names = "|".join(named)
+            meant = f"^(?!({names})$)" if "(?!" in matcher or "[^" in matcher else names
+            yield Problem(
+                _at_matcher(hook),
+                f"this regex matches {len(others)} built-in tools beside those that it names",
+                "The hook runs on calls that it was not written for.",
+                f'write "{meant}"',
+                "fires-too-often",
+                Fix(hook.source.path, (Put((*hook.group_path, "matcher"), meant),)),
+                hook,
+            )
+
+
+@rule("note", bad=example(matcher="(Edit|Write)"), good=example(matcher="^(Edit|Write)$"))
+def unanchored_matcher(snapshot: Snapshot) -> Iterator[Problem]:
+    """A regex matches more tools than it names.
+
+    One special character makes the whole matcher a regex, which also matches inside longer names.
+    """
+    for hook, event, matcher in hooks.groups(snapshot):
+        named, others = _surplus(event, matcher)
+        others = [tool for tool in others if any(name in tool for name in named) and not tool.startswith(tuple(named))]
+        if others and "(?!" not in matcher and not _is_sweeping(event, matcher):
+            yield Problem(
+                _at_matcher(hook),
+                f"this regex also matches {' and '.join(others[:3])}",
+                "The hook runs for those too, with other input fields.",
+                f'write "^({matcher})$"',
+                "fires-too-often",
+                hook=hook,
+            )
+
+
+@rule("warning", bad=example("FileChanged", "*.env"), good=example("FileChanged", ".env|.envrc"))
+def unwatched_file(snapshot: Snapshot) -> Iterator[Problem]:
+    """A FileChanged hook names no file to watch.
+
+    Its matcher is also the list of files to watch: literal names in the working directory, joined with `|`. A pattern
+    watches nothing. Not reported if some hook answers with `watchPaths`.
+    """
+    for hook, event in snapshot.derived(hooks.with_events):
+        if event.name != "FileChanged" or not isinstance(matcher := hook.matcher or "", str):
+            continue
+        is_pattern = not matcher or re.search(r"[*\\^$(,/]", matcher)
+        if is_pattern and (why_never_fires(event, matcher) or not snapshot.derived(_sets_watch_paths)):
+            message = "FileChanged watches only the literal file names in its matcher"
+            remedy = 'list the names, as in ".env|.envrc", or answer with "watchPaths" from a SessionStart hook'
+            cost = "A pattern or a path starts no watch, so the hook does not run for those files."
+            yield Problem(_at_matcher(hook), message, cost, remedy, "never-fires", hook=hook)
+
+
+def _sets_watch_paths(snapshot: Snapshot) -> bool:
+    return any("watchPaths" in hooks.code(snapshot, hook) for hook in snapshot.hooks)

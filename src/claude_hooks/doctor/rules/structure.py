@@ -1,0 +1,147 @@
+"""Structure"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from claude_hooks.doctor.finding import Fix, Problem, at, example, rule
+from claude_hooks.doctor.losses import fault_problem, faults_of
+from claude_hooks.doctor.repairs import Repair, fold, repair
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.errors import closest
+from claude_hooks.jsontext.document import JsonPath, lookup
+from claude_hooks.jsontext.edits import END, Delete, Edit, Put, Rename
+from claude_hooks.jsontext.style import Verbatim
+from claude_hooks.settings.faults import Fault, Kind
+from claude_hooks.settings.source import Source
+from claude_hooks.spec.events import EVENTS
+from claude_hooks.spec.keys import KEYS
+
+_FILE = ".claude/settings.json"
+_HANDLER = {"type": "command", "command": "true"}
+_GROUP = {"matcher": "Bash", "hooks": [_HANDLER]}
+
+
+def _invalid(snapshot: Snapshot, *kinds: Kind) -> Iterator[Problem]:
+    for source, fault in faults_of(snapshot, *kinds):
+        remedy, edit, safe = _as_list(source, fault) or repair(source.value, fault)
+        yield fault_problem(snapshot, source, fault, remedy, Fix(source.path, (edit,), safe=safe) if edit else None)
+
+
+def _as_written(source: Source, path: JsonPath) -> Verbatim:
+    return Verbatim(source.text[slice(*source.span(path))])
+
+
+def _as_list(source: Source, fault: Fault) -> Repair | None:
+    value = lookup(source.value, fault.path)
+    if fault.path == ("hooks",):
+        return Repair('write "hooks": {"PreToolUse": [{"matcher": ..., "hooks": [...]}]}, with a key for each event')
+    if fault.kind == "setting" or lookup(fault.expected, ("type",)) != "array" or not isinstance(value, dict):
+        return None
+    if not {"hooks", "type", "command"} & value.keys():
+        return Repair('write a list: [{"matcher": ..., "hooks": [{"type": "command", "command": ...}]}]')
+    return Repair("put it in a list", Put(fault.path, Verbatim(f"[{_as_written(source, fault.path)}]")), safe=True)
+
+
+@rule("error", bad={_FILE: {"cleanupPeriodDays": "30"}}, good={_FILE: {"cleanupPeriodDays": 30}})
+def invalid_setting(snapshot: Snapshot) -> Iterator[Problem]:
+    """A setting has a type or value that Claude Code rejects.
+
+    For most keys that costs the whole file, hooks and deny rules included. For the others only the value is lost.
+    The finding says which.
+    """
+    return _invalid(snapshot, "setting")
+
+
+@rule("error", bad=example(matcher=["Edit", "Write"]), good=example(matcher="Edit|Write"))
+def invalid_group(snapshot: Snapshot) -> Iterator[Problem]:
+    """An event does not hold a list of groups, each with a `hooks` list and an optional string `matcher`.
+
+    Under PreToolUse and PermissionRequest that costs the whole file; under other events, the group.
+    """
+    return _invalid(snapshot, "hook-list", "group")
+
+
+@rule("error", bad=example(timeout="30"), good=example(timeout=30))
+def invalid_handler(snapshot: Snapshot) -> Iterator[Problem]:
+    """A handler lacks a field, or has one of the wrong type.
+
+    Under PreToolUse and PermissionRequest that costs the whole file; under other events, the handler.
+    """
+    return _invalid(snapshot, "handler")
+
+
+@rule("error", bad={_FILE: {"hooks": {"PreToolUse": [{"matcher": "Bash", **_HANDLER}]}}}, good=example(matcher="Bash"))
+def flat_handler(snapshot: Snapshot) -> Iterator[Problem]:
+    """A handler stands directly in an event's list.
+
+    That list holds groups, and each group has a `hooks` list of handlers.
+    """
+    for source, fault in faults_of(snapshot, "flat-handler"):
+        fields = {key: _as_written(source, (*fault.path, key)) for key in lookup(source.value, fault.path)}
+        group: dict[str, Any] = {"matcher": fields.pop("matcher")} if "matcher" in fields else {}
+        fix = Fix(source.path, (Put(fault.path, group | {"hooks": [fields]}),), safe=True)
+        yield fault_problem(snapshot, source, fault, 'wrap it: {"matcher": ..., "hooks": [{...}]}', fix)
+
+
+@rule("error", bad=example("postToolUse"), good=example("PostToolUse"))
+def unknown_event(snapshot: Snapshot) -> Iterator[Problem]:
+    """A key of `hooks` is no event.
+
+    Its hooks never run. Names are case-sensitive. If the event is newer than claude-hooks, switch this rule off.
+    """
+    for source, fault in faults_of(snapshot, "unknown-event"):
+        name, value = str(fault.path[-1]), lookup(source.value, fault.path)
+        holds_hooks = isinstance(value, dict | list)
+        if (not holds_hooks and not name[:1].isalpha()) or _holds_stray(source, fault.path):
+            continue
+        meant = closest(name, EVENTS) if holds_hooks else None
+        fix, remedy = None, "use one of " + ", ".join(EVENTS)
+        if meant:
+            edits = _moved(source, fault.path, meant)
+            fix = Fix(source.path, edits, safe=fold(name) == fold(meant)) if edits else None
+            remedy = f'write "{meant}"'
+        elif not holds_hooks:
+            remedy = 'move it out of "hooks", to the top level' if name in KEYS else "delete it"
+        problem = fault_problem(snapshot, source, fault, remedy, fix)
+        if not fault.drops_file and not holds_hooks:
+            problem = problem._replace(cost="Claude Code ignores the key.", effect="no-effect")
+        yield problem
+
+
+def _holds_stray(source: Source, path: JsonPath) -> bool:
+    return any(fault.kind == "stray-hooks" and fault.path[:2] == path for fault in source.faults)
+
+
+def _moved(source: Source, path: JsonPath, event: str) -> tuple[Edit, ...]:
+    """Edits that put the groups at `path` under an event, after any that are there."""
+    groups, hooks = lookup(source.value, path), source.value.get("hooks", {})
+    if not isinstance(hooks, dict):
+        return ()
+    if path[:-1] == ("hooks",) and event not in hooks:
+        return (Rename(path, event),)
+    if not isinstance(groups, list) or not isinstance(hooks.get(event, []), list) or path[:2] == ("hooks", event):
+        return ()
+    if event not in hooks:
+        return Put(("hooks", event), groups), Delete(path)
+    # Each goes to the end in turn, and edits at one place are made in this order.
+    return *(Put(("hooks", event, END), group) for group in groups), Delete(path)
+
+
+@rule("error", bad={_FILE: {"PreToolUse": [_GROUP]}}, good={_FILE: {"hooks": {"PreToolUse": [_GROUP]}}})
+def misplaced_hooks(snapshot: Snapshot) -> Iterator[Problem]:
+    """Hooks stand somewhere other than directly inside the top-level `hooks` object.
+
+    They never run. If they look like a guard, Claude Code skips the whole file too.
+    """
+    for source in snapshot.sources:
+        faults = {fault.path: fault for fault in source.faults if fault.kind == "stray-hooks"}
+        for event in source.value if isinstance(source.value, dict) else ():
+            if event in EVENTS and source.value[event]:
+                message = f'"{event}" must stand directly inside the top-level "hooks" object'
+                faults.setdefault((event,), Fault("stray-hooks", message, False, (event,)))
+        for path, fault in faults.items():
+            edits = _moved(source, path, str(path[-1])) if path[-1] in EVENTS else ()
+            # Deeper down, the hooks may have been put aside on purpose.
+            fix = Fix(source.path, edits, safe=len(path) == 1) if edits else None
+            problem = fault_problem(snapshot, source, fault, 'move it under its event in "hooks", or delete it', fix)
+            yield problem._replace(where=at(source, path, key=True))

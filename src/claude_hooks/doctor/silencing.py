@@ -1,0 +1,53 @@
+"""Rules that the `[doctor]` table of a claude-hooks.toml switches off."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from claude_hooks.doctor.finding import Finding
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.errors import Refusal
+from claude_hooks.spec.schema import STRINGS, map_of, object_with
+
+_SCHEMA = object_with(doctor=object_with(ignore=STRINGS, hooks=map_of(STRINGS)) | {"additionalProperties": False})
+_NAMES = {"user": "claude-hooks.toml", "project": "claude-hooks.toml", "local": "claude-hooks.local.toml"}
+
+
+class Silence(NamedTuple):
+    file: Path
+    everywhere: list[str]
+    by_hook: dict[str, list[str]]
+    """By a hook's id, or by a piece of its command."""
+    error: str = ""
+
+    def covers(self, finding: Finding) -> bool:
+        name, hook = finding.rule.name, finding.problem.hook
+        texts = [finding.problem.where.file.name, hook.action if hook else ""]
+        keys = (key for key, names in self.by_hook.items() if name in names)
+        return name in self.everywhere or any((hook and hook.id == key) or key in " ".join(texts) for key in keys)
+
+
+def silences(snapshot: Snapshot) -> list[Silence]:
+    return [_read(snapshot, path) for path in _paths(snapshot) if snapshot.files.status(path)]
+
+
+def _paths(snapshot: Snapshot) -> Iterator[Path]:
+    places = snapshot.places
+    if snapshot.on_machine:
+        yield from (places.folder(scope) / _NAMES[scope] for scope in places.scopes)
+    else:
+        # Not the local file, which CI does not have.
+        roots = dict.fromkeys((places.git_root or places.project, places.project))
+        yield from (root / ".claude" / _NAMES["project"] for root in roots)
+
+
+def _read(snapshot: Snapshot, path: Path) -> Silence:
+    from claude_hooks.install.toml import read_toml, require
+
+    try:
+        table = read_toml(snapshot.files, path).get("doctor", {})
+        if table:
+            require({"doctor": table}, _SCHEMA, path)
+    except Refusal as refusal:
+        return Silence(path, [], {}, str(refusal).removeprefix(f"{path}: "))
+    return Silence(path, *((table.get("ignore", []), table.get("hooks", {})) if table else ([], {})))

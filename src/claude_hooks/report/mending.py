@@ -1,0 +1,21 @@
+"""What fixes did, and what they bring back."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from claude_hooks.doctor.fixing import Mending
+from claude_hooks.report.hooks import describe
+from claude_hooks.report.terminal import count, one_line
+from claude_hooks.settings.places import Places
+
+
+def describe_mending(mending: Mending, places: Places, is_done: bool = True) -> Iterator[str]:
+    if mending.applied:
+        rules = Counter(finding.rule.name for finding in mending.applied)
+        names = ", ".join(name + f" ({number})" * (number > 1) for name, number in rules.items())
+        yield f"{'Fixed' if is_done else 'Would fix'} {count(len(mending.applied), 'finding')}: {names}"
+    yield from (f"  works now: {describe(hook)}" for hook in mending.revived)
+    yield from (f"  allowed again, without asking: {one_line(rule)}" for rule in mending.allow_rules)
+    for (rule, problem), reason in mending.held:
+        line = problem.where.lines.position(problem.where.start)[0]
+        yield f"Held back: {rule.name} at {places.show(problem.where.file)}:{line}: {one_line(reason)}"

@@ -8,7 +8,14 @@ from deepmerge import STRATEGY_END, Merger
 
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.settings.source import Source
-from claude_hooks.spec.keys import ENTRIES_TAKEN_WHOLE, KEYS, STRICTEST_WINS, TAKEN_WHOLE
+from claude_hooks.spec.keys import (
+    ENTRIES_TAKEN_WHOLE,
+    KEYS,
+    MERGED_IN_ANY_SCOPE,
+    PROJECT_CANNOT_UNDO,
+    STRICTEST_WINS,
+    TAKEN_WHOLE,
+)
 
 MISSING: Any = object()
 
@@ -29,38 +36,35 @@ def merge(sources: list[Source]) -> dict[str, Any]:
         # deepmerge changes both of its inputs.
         _MERGER.merge(merged, copy.deepcopy(layer))
     for name, order in STRICTEST_WINS.items():
-        path = tuple(name.split("."))
-        if values := [value for layer in layers if (value := lookup(layer, path)) is not None]:
-            lookup(merged, path[:-1])[path[-1]] = min(values, key=order.index)
-    if switch := hook_switch(sources):
-        merged["disableAllHooks"] = switch.settings["disableAllHooks"]
+        if values := [layer[name] for layer in layers if name in layer]:
+            merged[name] = min(values, key=order.index)
+    for name in PROJECT_CANNOT_UNDO:
+        if source := _deciding(sources, name):
+            merged[name] = source.settings[name]
     return merged
 
 
 def hook_switch(sources: list[Source]) -> Source | None:
-    """The layer whose `disableAllHooks` counts. A project's `false` does not undo the user's `true`."""
-    deciding = None
-    for source in sources:
-        value = source.settings.get("disableAllHooks")
-        if value is not None and (value or deciding is None or source.layer != "project"):
+    """The layer whose `disableAllHooks` counts."""
+    return _deciding(sources, "disableAllHooks")
+
+
+def _deciding(sources: list[Source], name: str) -> Source | None:
+    deciding, kept = None, PROJECT_CANNOT_UNDO[name]
+    for source in (source for source in sources if name in source.settings):
+        is_undoing = deciding and deciding.settings[name] == kept != source.settings[name]
+        if not (is_undoing and source.layer == "project"):
             deciding = source
     return deciding
 
 
 def counted_settings(source: Source) -> dict[str, Any]:
     """A layer's settings in the form that is merged, without the keys that its scope ignores."""
-
-    def counted(settings: dict[str, Any], prefix: str) -> dict[str, Any]:
-        return {
-            key: _normalised(prefix + key, value)
-            for key, value in settings.items()
-            if prefix + key not in KEYS or KEYS[prefix + key].counts_in(source.layer)
-        }
-
-    settings = counted(source.settings, "")
-    if "permissions" in settings:
-        settings["permissions"] = counted(settings["permissions"], "permissions.")
-    return settings
+    return {
+        name: _normalised(name, value)
+        for name, value in source.settings.items()
+        if name not in KEYS or name in MERGED_IN_ANY_SCOPE or KEYS[name].counts_in(source.layer)
+    }
 
 
 def _normalised(name: str, value: Any) -> Any:
@@ -68,8 +72,8 @@ def _normalised(name: str, value: Any) -> Any:
         return {variable: javascript_text(text) for variable, text in value.items()}
     if name == "attribution" and isinstance(value, bool):
         return {} if value else {"commit": "", "pr": "", "sessionUrl": False}
-    if name == "permissions.defaultMode" and value == "manual":
-        return "default"
+    if name == "permissions" and value.get("defaultMode") == "manual":
+        return value | {"defaultMode": "default"}
     return value
 
 

@@ -35,14 +35,28 @@ NEVER_SEARCHED_FOR_HOOKS = {
 }
 """Anywhere else, something that looks like a misplaced guard makes the client skip the file."""
 
-_EFFORT = ("low", "medium", "high", "xhigh", "max")
 STRICTEST_WINS: dict[str, tuple[object, ...]] = {
-    **dict.fromkeys(("disableClaudeAiConnectors", "isolatePeerMachines"), (True, False)),
-    **dict.fromkeys(("enableArtifact", "useAutoModeDuringPlan", "syncClaudeAiPlugins"), (False, True)),
-    **dict.fromkeys(("syncClaudeAiSkills",), (False, True)),
-    "permissions.blockReadsOutsideWorkingDirectories": (True, False),
-    "permissions.blockWritesOutsideWorkingDirectories": (True, False),
-    "permissions.denyInsteadOfPrompting": (True, False),
-    "maxEffortLevel": _EFFORT,
+    **dict.fromkeys(
+        ("disableClaudeAiConnectors", "isolatePeerMachines", "disableArtifact", "disableRemoteControl"), (True, False)
+    ),
+    **dict.fromkeys(
+        ("enableArtifact", "useAutoModeDuringPlan", "syncClaudeAiPlugins", "syncClaudeAiSkills"), (False, True)
+    ),
+    "maxEffortLevel": ("low", "medium", "high", "xhigh", "max"),
 }
 """Of the values in all layers, the first in this order counts."""
+
+PROJECT_CANNOT_UNDO = {
+    "disableAllHooks": True,
+    "disableSkillShellExecution": True,
+    "autoUploadSessions": False,
+    "skipWebFetchPreflight": False,
+}
+"""Once the user has set this value, only a layer above the project's can change it."""
+
+MERGED_IN_ANY_SCOPE = {
+    *(name for name, key in KEYS.items() if key.scopes == "claude.json"),
+    *("browserExternalPageTools", "disableBrowserExternalNavigation", "disableMobileSimulatorTools"),
+    *("requireCoworkFullVmSandbox", "sshConfigs", "sshHostAllowlist"),
+}
+"""These show in the merged settings even from a scope where they have no effect."""

@@ -76,7 +76,7 @@ PATH_PATTERNS += ["*.{py,ts}", "[ab].py", "src/*.py", "src/**/*.ts", "../**", "?
 PATHS = ["a.py", "src/b.py", "src/d/c.ts", "pkg/src/e.txt", ".env", "../outside.py"]
 COMMANDS = ["git status", "git status --short", "git", "ls", "ls -l", "echo a b", "true", "/usr/bin/git status"]
 ARGUMENTS = ["'a b'", '"a b"', "$X", '"$X"', "$HOME", '"$PWD/x"', "$(ls)", '"at $(git status)"', "`ls`", "*.py"]
-ARGUMENTS += ["{a,b}", "${HOME}", "> /dev/null", "2>&1", "$((1+2))", "~", "# note"]
+ARGUMENTS += ["{a,b}", "${HOME}", "> /dev/null", "2>&1", "$((1+2))", "~"]
 SHAPES = ["{} && {}", "{}; {}", "{} || {}", "{} | {}", "{}\n{}", "({})", "{{ {}; }}", "! {}", "X=status; {}"]
 SHAPES += ["if {}; then {}; fi", "for X in a; do {}; done", "echo $({})"]
 WRAPPERS = [
@@ -116,7 +116,8 @@ class RandomSetup:
         self.agent = self.make_agent() if self.chance(0.3) else None
         if self.chance(0.5):
             world.write("~/.claude.json", {"projects": {str(world.project): {"hasTrustDialogAccepted": True}}})
-        self.calls = [self.call() for _ in range(6)]
+        # The last two may fall to the subagent, whose refused calls cannot be seen, so they are never refused.
+        self.calls = [self.call() for _ in range(4)] + [("Bash", {"command": self.command()}) for _ in range(2)]
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -222,7 +223,7 @@ class RandomSetup:
             wrapper, argument = self.pick(WRAPPERS + [""] * 25), self.pick(ARGUMENTS + [""] * 25)
             return f"{wrapper} {self.pick(COMMANDS)} {argument}".strip()
 
-        return self.pick(SHAPES + ["{}"] * 12).format(simple(), simple())
+        return self.pick(SHAPES + ["{}"] * 12).format(simple(), simple()) + self.pick([" # note"] + [""] * 15)
 
     def call(self):
         if self.chance(0.6):

@@ -4,6 +4,7 @@ import json
 import ntpath
 from collections.abc import Collection, Hashable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from claude_hooks.dispatch import conditions, matchers
@@ -76,7 +77,10 @@ class Firing:
         """Every hook of the event. `active` names the skills and agents that are in use."""
         call = _Call(event, payload, self.setup)
         hooks = [hook for hook in self.hooks if hook.event == event.name]
-        offs = [self._why_unloaded(hook) or _why_inactive(hook, active) or call.why_not(hook) for hook in hooks]
+        offs = [
+            self._why_unloaded(hook) or _why_inactive(hook, active, call.subject) or call.why_not(hook)
+            for hook in hooks
+        ]
         winners = {identity(hook): hook for hook, off in zip(hooks, offs, strict=True) if not off}
         matches = []
         for hook, off in zip(hooks, offs, strict=True):
@@ -167,23 +171,31 @@ def http_limit(setup: Setup, hook: Hook, key: str) -> list[str] | None:
     return [item for source in setters for item in source.settings[key]]
 
 
+def own_folder(source: Source) -> Path | None:
+    """The folder of a plugin or skill, which its hooks know as CLAUDE_PLUGIN_ROOT."""
+    if source.plugin:
+        return source.plugin.root
+    return source.path.parent if source.path.name == "SKILL.md" else None
+
+
 def identity(hook: Hook) -> Hashable:
     """Hooks that agree in this run once. Each plugin and skill keeps its own copy."""
     handler, source = hook.handler, hook.source
     fields = [handler.get(name) for name in _IDENTITY.get(handler["type"], ("prompt",))]
     shell = handler.get("shell", "bash") if handler["type"] == "command" else None
-    owner = source.path if source.layer == "skill" else source.plugin and source.plugin.root
-    return hook.event, owner, handler["type"], shell, handler.get("if", ""), json.dumps(fields)
+    return hook.event, own_folder(source), handler["type"], shell, handler.get("if", ""), json.dumps(fields)
 
 
 def _filters(hook: Hook) -> bool:
     return matchers.classify(EVENTS[hook.event], hook.matcher) not in ("everything", "ignored")
 
 
-def _why_inactive(hook: Hook, active: Collection[str]) -> Off | None:
+def _why_inactive(hook: Hook, active: Collection[str], subject: str) -> Off | None:
     layer, name = hook.source.layer, hook.source.name
     if (layer, hook.event) == ("skill", "SessionEnd"):
         return Off("inactive", "a skill's hooks are gone by the time that the session ends")
+    if (layer, hook.event) == ("agent", "SubagentStart") and subject == name:
+        return Off("inactive", "an agent's hooks take effect only after it has started")
     if layer not in ("skill", "agent") or name in active:
         return None
     when = f"once the skill {name} has been used" if layer == "skill" else f"while the agent {name} is working"

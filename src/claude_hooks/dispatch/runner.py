@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from claude_hooks.dispatch import posting, processes
-from claude_hooks.dispatch.firing import http_limit
+from claude_hooks.dispatch.firing import http_limit, own_folder
 from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.dispatch.processes import Result
 from claude_hooks.files import DISK
@@ -93,13 +93,12 @@ def _run_command(
 ) -> Result:
     plugin = hook.source.plugin
     placeholders = {"CLAUDE_PROJECT_DIR": str(setup.places.project)}
-    if hook.source.layer == "skill":
-        placeholders["CLAUDE_PLUGIN_ROOT"] = str(hook.source.path.parent)
+    if root := own_folder(hook.source):
+        placeholders["CLAUDE_PLUGIN_ROOT"] = str(root)
     options = plugin.options(setup.merged) if plugin else {}
     if plugin:
         # The client makes the data folder on first use; a trial leaves none behind.
-        data = plugin.data if plugin.data.is_dir() else folder
-        placeholders |= {"CLAUDE_PLUGIN_ROOT": str(plugin.root), "CLAUDE_PLUGIN_DATA": str(data)}
+        placeholders["CLAUDE_PLUGIN_DATA"] = str(plugin.data if plugin.data.is_dir() else folder)
     env = {name: value for name, value in inherited.items() if not name.startswith(_NOT_INHERITED)}
     env |= {"CLAUDE_PLUGIN_OPTION_" + re.sub(r"\W", "_", name).upper(): value for name, value in options.items()}
     env |= placeholders | _session_variables(payload)

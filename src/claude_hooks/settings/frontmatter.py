@@ -169,11 +169,13 @@ def _agents(folders: list[Path], own: list[Path], places: Places, files: Files) 
         for path in sorted(folder.glob("agents/**/*.md")):
             saved = _saved(path, files)
             found = re.search(r"""(?m)^name: *["']?([^"'\r\n#]*[^"'\s#])""", _head(saved.text))
-            winner = winners.setdefault(found[1], path) if found else path
-            if not _has_hooks(saved):
+            name = found[1] if found else path.stem
+            source = FrontmatterSource("agent", path, saved, name) if _has_hooks(saved) else None
+            if found and not (source and source.dropped_by):
+                winners.setdefault(name, path)
+            if not source:
                 continue
-            source = FrontmatterSource("agent", path, saved, found[1] if found else path.stem)
-            source.why_unloaded = _shadowed(path, winner, places)
+            source.why_unloaded = _shadowed(path, winners.get(name, path), places)
             if not (found and lookup(source.value, ("description",))):
                 source.why_unloaded = 'Claude Code skips an agent without a "name" and a "description"'
             elif folder not in own and not is_trusted(places):

@@ -93,19 +93,27 @@ def _load(plugins: "Iterable[_Found]", places: Places, files: Files) -> list[Loa
     owners: dict[str, str] = {}
     for plugin, entry, why in plugins:
         sources = _hooks_file(plugin, "hooks/hooks.json", files)
-        declared = _declared(plugin, plugin.manifest, ("hooks",), files)
-        sources += [source for source in declared if not _is_among(source, sources)]
-        for replacement in _declared(plugin, *entry, files) if entry else ():
-            for source in sources:
-                source.replaced_events |= frozenset(replacement.settings.get("hooks", ()))
-            sources.append(replacement)
+        sources += [source for source in _declared(plugin, files) if not _is_among(source, sources)]
         why = why or _why_broken(plugin, sources, places)
         if not why and owners.setdefault(plugin.name, plugin.id) != plugin.id:
             why = f"the plugin {owners[plugin.name]} has the same name, and only the first one's hooks are used"
         for source in sources:
             source.plugin, source.why_unloaded = plugin, why
+        if entry:
+            sources.append(_replace_hooks(plugin, sources, entry[0].part(entry[1]), why))
         loaded.append(Loaded(plugin, sources, why))
     return loaded
+
+
+def _replace_hooks(plugin: Plugin, own: list[PluginSource], entry: PluginSource, why: str | None) -> PluginSource:
+    """Hooks in the marketplace's entry replace the plugin's own, event by event, unless any of them is invalid."""
+    entry.plugin, entry.name, entry.why_unloaded = plugin, plugin.id, why
+    if entry.faults:
+        entry.why_unloaded = why or f"all hooks of its marketplace entry are dropped: {entry.faults[0].message}"
+    else:
+        for source in own:
+            source.replaced_events = frozenset(entry.settings["hooks"])
+    return entry
 
 
 def _is_among(source: PluginSource, sources: list[PluginSource]) -> bool:
@@ -124,12 +132,12 @@ def _items(holder: PluginSource, at: JsonPath) -> list[tuple[JsonPath, Any]]:
     return [] if value is None else [(at, value)]
 
 
-def _declared(plugin: Plugin, holder: PluginSource, at: JsonPath, files: Files) -> Iterator[PluginSource]:
-    for where, item in _items(holder, at):
+def _declared(plugin: Plugin, files: Files) -> Iterator[PluginSource]:
+    for where, item in _items(plugin.manifest, ("hooks",)):
         if isinstance(item, str):
             yield from _hooks_file(plugin, item, files)
         else:
-            source = holder.part(where)
+            source = plugin.manifest.part(where)
             source.name = plugin.id
             yield source
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.shell.run import Run
 
 DENY, ASK = "deny", "ask"
-_PROCESSOR_SECONDS = 0.8  # not wall time, so that a busy machine changes no answer
+_PROCESSOR_SECONDS = 0.75  # not wall time, so that a busy machine changes no answer
 
 
 class Denied(Exception):
@@ -41,16 +41,13 @@ def judged(call: Call, findings: Findings, examine: Callable[[], Answer | None])
     gc.disable()  # it would double the time for a large tree, and the process is about to end
     answer = None
     try:
-        _limit_time(_PROCESSOR_SECONDS)
-        answer = examine()
+        answer = _in_limited_time(examine)
     except Denied as denied:
         return call.deny(str(denied))
     except (TooLarge, RecursionError, MemoryError):
         findings.add(ASK, "too-large", "This is too long or too deeply nested to judge. Split it into smaller calls.")
     except Exception as error:
         findings.add(ASK, "not-judged", f"This call could not be judged ({type(error).__name__}). Check it yourself.")
-    finally:
-        _limit_time(0)
     return call.ask(findings.question) if findings.question else answer
 
 
@@ -67,10 +64,15 @@ def each_run(call: Call, visit: Callable[[Run], None]) -> None:
         Walker(call.cwd, call.project, visit).walk(command)
 
 
-def _limit_time(seconds: float) -> None:
-    if hasattr(_signal, "setitimer"):
-        _signal.signal(_signal.SIGPROF, _give_up)
-        _signal.setitimer(_signal.ITIMER_PROF, seconds)
+def _in_limited_time(examine: Callable[[], Answer | None]) -> Answer | None:
+    if not hasattr(_signal, "setitimer"):
+        return examine()
+    _signal.signal(_signal.SIGPROF, _give_up)
+    _signal.setitimer(_signal.ITIMER_PROF, _PROCESSOR_SECONDS)
+    try:
+        return examine()
+    finally:
+        _signal.setitimer(_signal.ITIMER_PROF, 0)
 
 
 def _give_up(*_: object) -> None:

@@ -4,11 +4,25 @@ from __future__ import annotations
 
 import os
 
+from claude_hooks_runtime.shell.syntax import TooLarge
+
+_MOST_QUESTIONS = 80  # git's own time is not counted by a guard's limit
+_answers: dict[tuple[str, ...], list[str] | None] = {}
+
 
 def listed(folder: str, *arguments: str) -> list[str] | None:
     """The items that git prints under `-z`; None if it fails."""
+    question = ("-C", folder, *arguments)
+    if question not in _answers:
+        if len(_answers) == _MOST_QUESTIONS:
+            raise TooLarge
+        _answers[question] = _ask(question)
+    return _answers[question]
+
+
+def _ask(question: tuple[str, ...]) -> list[str] | None:
     # The repository's own file monitor is a program, and nobody has approved this call yet.
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *question]
     try:
         code, printed = _spawn(command) if hasattr(os, "posix_spawnp") else _run(command)
     except (OSError, ValueError):

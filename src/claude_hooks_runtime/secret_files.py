@@ -15,18 +15,18 @@ SECRETS = """
     *-credentials.json *_credentials.json client_secret*.json service-account*.json service_account*.json
     serviceaccount*.json *-service-account.json *firebase-adminsdk*.json *-key.json *_accesskeys.csv
     .netrc _netrc .git-credentials .pgpass .my.cnf .mylogin.cnf .htpasswd .pypirc .boto .s3cfg .vault-token .vault_pass*
-    .aws/ .azure/ .oci/ .config/gcloud/ .kube/config kubeconfig kubeconfig.yaml *.kubeconfig .docker/config.json
+    ~/.aws/ ~/.azure/ .oci/ .config/gcloud/ .kube/config kubeconfig kubeconfig.yaml *.kubeconfig .docker/config.json
     .config/gh/hosts.yml .config/rclone/rclone.conf .config/doctl/config.yaml .config/sops/ .terraform.d/credentials*
     *.tfstate *.tfstate.backup terraform.tfvars secret*.tfvars .terraformrc
     ~/.npmrc ~/.yarnrc.yml ~/.m2/settings.xml ~/.gradle/gradle.properties ~/.composer/auth.json ~/.codex/auth.json
     ~/.cache/huggingface/token /etc/shadow /etc/gshadow /etc/ssl/private/ /proc/*/environ
 """
-# Files that fit a pattern above and are public all the same: samples, public halves, source code and prose.
+# Files that fit a pattern above and are public all the same: samples, public halves, ciphertext, code and prose.
 NOT_SECRETS = """
     *.example *.sample *.template *.tmpl *.tpl *.dist *.defaults *.schema *.example.* *.sample.* *.template.*
     *-example *-sample *-template *_example *_sample example.* sample.* template.* .gitkeep .gitignore
     *.pub *.crt *.csr *public*.pem *public*.key *pub.pem *pubkey.pem *cert.pem *chain.pem ca.pem *-ca.pem *bundle.pem
-    .ssh/config .ssh/known_hosts* .ssh/authorized_keys .aws/config
+    .ssh/config .ssh/known_hosts* .ssh/authorized_keys .aws/config templates/secrets.yaml *.enc *.enc.* *.age .env.vault
     *.md *.rst *.py *.pyi *.js *.mjs *.cjs *.jsx *.ts *.tsx *.go *.rs *.rb *.java *.kt *.cs *.php *.tf
 """
 
@@ -88,6 +88,7 @@ def own_patterns(patterns: list[str], project: str) -> Patterns:
 class SecretFiles:
     def __init__(self, project: str, added: list[str], exempt: list[str]) -> None:
         self._project = project
+        self._is_own_folder = not paths.is_within(paths.real(paths.home()), project)
         self._secrets, self._public = Patterns(SECRETS.split()), Patterns(NOT_SECRETS.split())
         self._added = own_patterns(added, project) if added else None
         self.exempt = own_patterns(exempt, project)
@@ -95,10 +96,8 @@ class SecretFiles:
     def covers(self, path: str) -> bool:
         """Whether an absolute path is a secret file, or a folder of them if it ends with a slash."""
         # The folders above the project say nothing about the files in it.
-        own = "/." + path[len(self._project) :] if path.startswith(self._project + "/") else path
-        is_listed = self._secrets.covers(own) or (
-            own != path and self._project == paths.home() and self._secrets.covers(path)
-        )
-        if is_listed and not self._public.covers(own) and (path[-1] == "/" or not os.path.isdir(path)):
+        is_own = self._is_own_folder and path.startswith(self._project + "/")
+        own = "/." + path[len(self._project) :] if is_own else path
+        if self._secrets.covers(own) and not self._public.covers(own) and (path[-1] == "/" or not os.path.isdir(path)):
             return not self.exempt.covers(path)
         return bool(self._added and self._added.covers(path) and not self.exempt.covers(path))

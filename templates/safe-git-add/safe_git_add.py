@@ -34,7 +34,9 @@ class Rewriter:
         self._call = call
         self._secrets = SecretFiles(paths.real(call.project), call.values("secret"), call.values("exempt"))
         self._made: dict[str, None] = {}  # files that the command writes before it gets to git
+        self._has_new_ignore_file = False
         self._additions: dict[int, dict[str, None]] = {}  # by where in the command they go
+        self._seen: dict[int, tuple[str, list[str]]] = {}
         self._left_out: dict[str, None] = {}
 
     def answer(self) -> Answer | None:
@@ -45,7 +47,7 @@ class Rewriter:
         for end, words in sorted(self._additions.items(), reverse=True):
             command = " ".join([command[:end], *map(_quoted, words)]) + command[end:]
         note = (
-            f"safe-git-add kept these secret files out of `git add`: {_listing(list(self._left_out))}. "
+            f"safe-git-add kept these secret files out of `git add`: {_listing(self._left_out)}. "
             "Do not stage them another way; they belong in .gitignore."
         )
         return self._call.answer(updatedInput={**self._call.tool_input, "command": command}, additionalContext=note)
@@ -60,6 +62,7 @@ class Rewriter:
 
     def _note_files(self, run: Run) -> None:
         names = [*run.writes, *run.appends]
+        self._has_new_ignore_file |= any(name.endswith(".gitignore") for name in run.writes)
         if run.program in _MAKERS:
             operands = Options(run.args).operands
             is_copy = run.program in ("cp", "mv", "install", "ln")
@@ -77,22 +80,24 @@ class Rewriter:
         is_placed = not git.cwd.startswith(NOWHERE)
         cwd = paths.real(git.cwd if is_placed else self._call.cwd)
         is_exact = is_placed and bool(options.operands) and all(map(is_known, options.operands))
-        secrets = self._staged_secrets(cwd, options.operands if is_exact else [":/"], options)
-        if not secrets:
-            return
+        secrets = self._staged_secrets(cwd, _with_matches(options.operands, cwd) if is_exact else [":/"], options)
         names = [posixpath.relpath(path, cwd) for path in secrets]
-        # Git drops more than it should when an exclusion lies outside the paths given, so those must be known.
-        if git.end < 0 or is_listed or not (is_exact or (is_whole_tree and is_placed)):
-            advice = "Run `git add` as a command of its own with the paths written out, or put these in .gitignore."
-            self.findings.add(DENY, "secret", f"This could stage secret files: {_listing(names)}. {advice}")
+        varies = self._seen.setdefault(git.end, (cwd, git.args)) != (cwd, git.args)  # in a loop or a function
+        if not secrets and not (varies and git.end in self._additions):
+            return
         self._left_out.update(dict.fromkeys(names))
+        # Git drops more than it should when an exclusion lies outside the paths given, so those must be known.
+        if git.end < 0 or varies or is_listed or not (is_exact or (is_whole_tree and is_placed)):
+            advice = "Run `git add` as a command of its own with the paths written out, or put these in .gitignore."
+            self.findings.add(DENY, "secret", f"This could stage secret files: {_listing(self._left_out)}. {advice}")
         words = [":/"] * is_whole_tree + [_exclusion(name) for name in names]
         self._additions.setdefault(git.end, {}).update(dict.fromkeys(words))
 
     def _staged_secrets(self, cwd: str, pathspecs: list[str], options: Options) -> list[str]:
         which = ["--modified"]
         if not options.has("-u --update"):
-            which += ["--others"] if options.has("-f --force") else ["--others", "--exclude-standard"]
+            takes_ignored = options.has("-f --force") or self._has_new_ignore_file
+            which += ["--others"] if takes_ignored else ["--others", "--exclude-standard"]
         names = quickgit.listed(cwd, "ls-files", "-z", *which, "--", *pathspecs)
         found = [paths.absolute(name, cwd) for name in names or ()]
         # Staging the removal of a secret is welcome.
@@ -105,11 +110,13 @@ class Rewriter:
         for path in filter(self._secrets.covers, unseen):
             if any(paths.is_within(path, spec) or globs.matches(spec, path) for spec in covered):
                 secrets.append(path)
-        return [path for path in dict.fromkeys(secrets) if not _is_excluded(path, cwd, pathspecs)]
+        return [path for path in dict.fromkeys(secrets) if _exclusion(posixpath.relpath(path, cwd)) not in pathspecs]
 
 
-def _is_excluded(path: str, cwd: str, pathspecs: list[str]) -> bool:
-    return _exclusion(posixpath.relpath(path, cwd)) in pathspecs
+def _with_matches(pathspecs: list[str], cwd: str) -> list[str]:
+    """A wildcard may be the shell's to expand or git's, and the two differ."""
+    patterns = [paths.absolute(spec, cwd) for spec in pathspecs if globs.has_wildcard(spec) and spec[0] != ":"]
+    return pathspecs + [posixpath.relpath(path, cwd) for pattern in patterns for path in globs.expand(pattern)]
 
 
 def _exclusion(name: str) -> str:
@@ -117,16 +124,16 @@ def _exclusion(name: str) -> str:
 
     Git fails on a plain exclusion of a file that is ignored by the time it runs, but not on one with a wildcard.
     """
-    escaped = "".join("\\" + char if char in "*?[\\" else char for char in name[:-1])
-    return (
-        f":(exclude){escaped}[{name[-1]}]" if name[-1].isascii() and name[-1].isalnum() else f":(exclude,literal){name}"
-    )
+    spelled = ["\\" + char if char in "*?[\\" else char if char.isprintable() else "*" for char in name]
+    if name[-1].isascii() and name[-1].isalnum():
+        spelled[-1] = f"[{name[-1]}]"
+    return ":(exclude)" + "".join(spelled)
 
 
 def _quoted(word: str) -> str:
     return word if word == ":/" else "'" + word.replace("'", "'\\''") + "'"
 
 
-def _listing(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-    return ", ".join(map(shown, names[:_MOST_NAMED])) + more
+def _listing(names: dict[str, None]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(map(shown, list(names)[:_MOST_NAMED])) + more

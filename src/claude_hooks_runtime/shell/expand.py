@@ -53,7 +53,7 @@ class Expander:
         if text.isascii():
             return [text] if text or word[0] == "" else []
         if is_whole:
-            return [self._unmarked(text)]
+            return [BREAK.join(map(self._unmarked, text.split(BREAK)))]
         found = [field for choice in _brace_choices(text) for field in choice.split(BREAK)]
         return [self._unmarked(field) for field in found if field]
 
@@ -79,7 +79,9 @@ class Expander:
                 pieces.append(part)
                 continue
             value = self._parameter(part) if isinstance(part, Parameter) else self.substitute(part)
-            pieces.append(BREAK.join(self.split(value)) if splits and not part.is_quoted else value)
+            if splits and not part.is_quoted:
+                value = BREAK * value[:1].isspace() + BREAK.join(self.split(value)) + BREAK * value[-1:].isspace()
+            pieces.append(value)
             if (size := size + len(value)) > LONGEST_VALUE:
                 raise TooLarge
         return "".join(pieces)

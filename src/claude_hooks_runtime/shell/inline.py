@@ -1,8 +1,10 @@
-"""The plainest file and shell calls in inline Python, JavaScript, Ruby, Perl or PHP, as the commands that they equal."""
+"""The plainest file and shell calls in inline Python, JavaScript, Ruby, Perl or PHP, as equal commands."""
 
 from __future__ import annotations
 
 import re
+
+from claude_hooks_runtime.shell.syntax import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,6 +12,9 @@ if TYPE_CHECKING:
 
 _STRING = r"""'''[\s\S]*?'''|\"\"\"[\s\S]*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`[^`]*`"""
 _HOME = r"(?:Path\.home|homedir)\(\)|Dir\.home|env\.HOME|(?:environ|ENV|getenv)[\[({]['\"]?HOME['\"]?[\])}]"
+_HERE = r"(?:getcwd|cwd)\(\)|Dir\.pwd"
+_FIRST_ARGUMENT = rf"(?:{_STRING}|\([^()]*\)|[^,])*"
+_ONLY_LOOKING = (".exists", ".is_", ".stat", ".name", ".touch", ".chmod")
 _COMMANDS = {
     **dict.fromkeys(("rmtree", "remove_tree", "rm_rf", "rm_r", "rmSync", "rmdirSync", "removeSync"), "rm -r"),
     **dict.fromkeys(("unlink", "unlinkSync", "os.remove", "File.delete"), "rm"),
@@ -26,22 +31,31 @@ _CALL = re.compile(rf"{_STRING}|#.*|\b({'|'.join(_COMMANDS)})(?=[( ]({_ARGUMENTS
 
 def equivalent_commands(code: str, home: str) -> Iterator[list[str]]:
     for name, arguments, method in _CALL.findall(code):
-        arguments = re.sub(_HOME, "'~'", arguments) if name else ""
-        strings = [text.strip("'\"`") for text in re.findall(_STRING, arguments)]
-        if not strings:
+        if not name or method.startswith(_ONLY_LOOKING):
             continue
-        command = _COMMANDS[name]
-        if command == "sh":
+        arguments = re.sub(_HERE, "'.'", re.sub(_HOME, "'~'", re.sub(r"require\(.*?\)", "", arguments)))
+        command, strings = _COMMANDS[name], _strings(arguments)
+        if command == "sh" and strings:
             yield strings if arguments.lstrip().startswith("[") else ["sh", "-c", strings[0]]
-            continue
-        first = re.match(rf"(?:{_STRING}|\([^()]*\)|[^,])*", arguments)
-        pieces = [text.strip("'\"`") for text in re.findall(_STRING, first[0] if first else "")]
-        modes = strings[len(pieces) :][:1] if name == "open" else []
-        if not pieces and name == "open" and len(strings) > 1:  # Perl: open(HANDLE, MODE, PATH)
-            pieces, modes = strings[-1:], strings[:1]
-        if method.startswith((".write", ".unlink")) or any(re.fullmatch(r"[wax>].?|r\+", mode) for mode in modes):
-            command = "tee"
-        elif name == "Path" and not method.startswith((".read", ".open", ".expanduser")):
-            continue
-        if path := "/".join(pieces):
-            yield [*command.split(), "--", home + path[1:] if path[0] == "~" else path]
+        elif strings:
+            first = "".join(re.findall(_FIRST_ARGUMENT, arguments)[:1])
+            path, others = _path(first), strings[len(_strings(first)) :]
+            mode = others[0] if name == "open" and others else ""
+            if name == "open" and not path and others[1:]:  # Perl: open(HANDLE, MODE, PATH)
+                path = others[1]
+            if method.startswith((".write", ".unlink")) or re.fullmatch(r"[wax>].?|r\+", mode):
+                command = "tee"
+            if path:
+                yield [*command.split(), "--", home + path[1:] if path[0] == "~" else path]
+
+
+def _strings(code: str) -> list[str]:
+    return [text.strip("'\"`") for text in re.findall(_STRING, code)]
+
+
+def _path(argument: str) -> str:
+    """The path that an expression spells. One that starts with a variable is taken to be below the current folder."""
+    path = "/".join(_strings(argument))
+    before = re.split("['\"`]", argument)[0].rpartition("(")[2]
+    is_literal = not re.search(r"[,+/]", before) and not path.startswith(("{", "${", "#{"))
+    return path if is_literal or not path else f"./{UNKNOWN}/{path}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from claude_hooks_runtime.shell.find import Find
 from claude_hooks_runtime.shell.parser import parse
 from claude_hooks_runtime.shell.run import NOWHERE, Options
-from claude_hooks_runtime.shell.syntax import FETCHED, UNKNOWN
+from claude_hooks_runtime.shell.syntax import UNKNOWN
 from claude_hooks_runtime.shell.wrappers import (
     CONTAINER_TOOLS,
     INTERPRETERS,
@@ -35,6 +35,7 @@ def launch(walker: Walker, run: Run, is_heard: bool) -> str:
     if program in SHELLS or program in _IN_THIS_SHELL or program in ("su", "watch"):
         return _shell(walker, run, is_heard)
     if program in ("xargs", "parallel"):
+        run.reads += tuple(Options(run.args, "-a --arg-file", stop_at_operand=True).values("-a --arg-file"))
         given = run.stdin or UNKNOWN
         commands = per_item_words(run, given.splitlines(), walker.split(given))
         run.stdin, run.end = "", -1
@@ -88,16 +89,17 @@ def _interpreter(walker: Walker, run: Run, is_heard: bool) -> str:
     is_python = run.program.startswith("python")
     code_flags = "-c" if is_python else "-r" if run.program == "php" else "-e -E --eval"
     code_flags += " -p --print" if run.program in ("node", "bun") else ""
-    if is_python and run.args[:1] == ["-m"]:
-        return walker.start(run.starting(run.args[1:]), is_heard)
-    options = Options(run.args, code_flags, stop_at_operand=True)
+    options = Options(run.args, code_flags + " -m -W -X" * is_python, stop_at_operand=True)
+    if is_python and options.has("-m"):
+        args = run.args[run.args.index("-m") + 2 :] if "-m" in run.args else options.operands
+        return walker.start(run.starting([options.values("-m")[0], *args]), is_heard)
     run.code = "\n".join(options.values(code_flags)) or _script(walker, run, options.operands)
     printed = walker.report(run, is_heard)
     if options.operands and not run.code:  # `python manage.py flush`, `php artisan db:wipe`
         script = run.starting(options.operands)
         if script.program in ("manage.py", "artisan", "console", "rails", "rake"):
             walker.report(script, is_heard=False)
-    if FETCHED not in run.code and any(word in run.code for word in _TELLING_WORDS):
+    if any(word in run.code for word in _TELLING_WORDS):
         from claude_hooks_runtime.shell.inline import equivalent_commands
 
         run.end = -1

@@ -68,6 +68,9 @@ def _printed_paths(run: Run) -> list[str]:
     options = Options(run.args)
     if program == "mktemp":
         return [f"/tmp/tmp.{UNKNOWN}"]
+    if program in ("docker", "podman"):  # a list of every container or image
+        is_list = not {"ps", "images", "ls"}.isdisjoint(options.operands)
+        return ["*"] if is_list and not options.has("-f --filter") else []
     if program == "ls":
         names = options.operands or ["."]
         return [f"{name}/*" if os.path.isdir(run.path(name)) and not options.has("-d") else name for name in names]

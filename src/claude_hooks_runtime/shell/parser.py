@@ -203,7 +203,7 @@ class Parser(Scanner):
         name = str(self.word()) if self.arithmetic() is None else ""
         self._skip_space(newlines=True)
         listed = self._command() if self.peek() == "in" else None
-        words = listed.words[1:] if listed else [[Parameter("@", True)]]
+        words: list[Word] = listed.words[1:] if listed else [[Parameter("@", True)]]
         return Block("for", self.statements("done"), name, words)
 
     def _case(self) -> Block:

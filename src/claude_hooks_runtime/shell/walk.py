@@ -22,6 +22,7 @@ FORK_BOMB = "fork bomb"  # reported as the program, where a function pipes into 
 _DECLARATIONS = {"export", "local", "declare", "readonly", "typeset"}
 _BUILTINS = {*_DECLARATIONS, "cd", "pushd", "popd", "read", "unset", "set", "trap", "curl", "wget", "tee"}
 _MOST_ROUNDS = 200
+_MOST_HANDED_ON = 600_000  # words, which each level of `sudo` or `eval` holds a copy of
 
 
 class Walker(Expander):
@@ -37,6 +38,7 @@ class Walker(Expander):
         self._stops_at_errors = False
         self._operator = ";"  # the one after the command at hand
         self._text = ""
+        self._handed_on = 0
 
     def walk(self, command: str) -> None:
         self._text = command.encode("utf-8", "replace").decode()  # a lone surrogate cannot go in a path
@@ -86,6 +88,9 @@ class Walker(Expander):
         if program in self._functions:
             return self._call(run, is_heard)
         if program in LAUNCHERS or "/" in run.name or program[:6] == "python":
+            self._handed_on += len(run.args)
+            if self._handed_on > _MOST_HANDED_ON:
+                raise TooLarge
             return launch(self, run, is_heard)
         return self.report(run, is_heard)
 

@@ -34,7 +34,7 @@ def check(judge: Judge, run: Run) -> None:
 def check_delete(judge: Judge, run: Run, target: str, is_recursive: bool) -> None:
     if run.is_remote:
         path = run.path(target)
-        is_scratch = places.is_temporary(path) or places.is_build_output(path) or "/cache" in path
+        is_scratch = paths.is_temporary(path) or places.is_build_output(path) or "/cache" in path
         if is_recursive and not path.startswith(NOWHERE) and not is_scratch:
             judge.flag("delete-outside", run, path)
         return
@@ -62,18 +62,21 @@ def _check_path(judge: Judge, run: Run, path: str, is_recursive: bool) -> None:
     elif place == places.PROJECT and is_known(path):
         if path.endswith("/.git"):
             judge.flag("delete-uncommitted", run, path)
-        elif is_recursive or path.endswith("/*"):
-            _check_folders(judge, run, places.without_wildcards(path))
+        elif is_recursive or "*" in path:
+            _check_work(judge, run, path)
 
 
-def _check_folders(judge: Judge, run: Run, pattern: str) -> None:
-    if "/**/" in pattern:
+def _check_work(judge: Judge, run: Run, pattern: str) -> None:
+    """A folder counts with its new files. A pattern such as `*.orig` is aimed at those, so only edits count."""
+    whole = places.without_wildcards(pattern)
+    top = whole.partition("*")[0].rpartition("/")[0] if "*" in whole else whole
+    if not os.path.isdir(top) or os.path.islink(top):
         return
-    for folder in globs.expand(pattern)[:20]:
-        if not os.path.isdir(folder) or os.path.islink(folder):
-            continue
-        if quickgit.listed(folder, "status", "--porcelain", "-z", "--untracked-files=normal", "."):
-            judge.flag("delete-uncommitted", run, folder)
+    wanted = ["-unormal", "."] if top == whole else ["-uno", ":(glob)" + whole[len(top) + 1 :]]
+    if top != whole:
+        wanted.append(wanted[-1] + "/**")
+    if quickgit.listed(top, "status", "--porcelain", "-z", *wanted):
+        judge.flag("delete-uncommitted", run, pattern)
 
 
 def _rsync(judge: Judge, run: Run) -> None:

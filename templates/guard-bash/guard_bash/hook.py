@@ -38,6 +38,7 @@ class Judge:
             for programs, *pattern in filter(None, map(str.split, patterns)):
                 for program in programs.split("|"):
                     self._patterns.setdefault(program.rpartition("/")[2], []).append((rule, pattern))
+        self._seen: set[tuple[object, ...]] = set()
         self._watched = {*self._patterns, *_SUBJECT_OF, FORK_BOMB}
 
     def flag(self, rule: str, run: Run, detail: str = "") -> None:
@@ -51,13 +52,17 @@ class Judge:
             from guard_bash.machine import check_redirects
 
             check_redirects(self, run)
-        if FETCHED in run.code or run.name[:1] == FETCHED:
+        if FETCHED in (run.code.lstrip()[:1], run.name[:1]):
             self.flag("download-and-run", run)
         program = run.program
         if program[:5] in ("mkfs.", "newfs"):
             program = "mkfs"
-        if program not in self._watched or is_rehearsal(run.args):
+        if program not in self._watched:
             return
+        facts = (program, run.cwd, run.cwd_if_cd_fails, run.stdin, self.branch, run.assignments, *run.args)
+        if facts in self._seen or is_rehearsal(run.args):
+            return
+        self._seen.add(facts)
         if program == FORK_BOMB:
             self.flag("fork-bomb", run)
         if program in _PACKAGE_RUNNERS and run.args:

@@ -21,6 +21,7 @@ _SET_UP = {
     *(".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile", ".gitconfig", "authorized_keys"),
     *("passwd", "shadow", "group", "sudoers", "fstab", "hosts", "sshd_config", "sysrq-trigger"),
 }
+_DRASTIC_MODES = ("777", "666", "000", "a+rwx", "a=rwx", "o+rwx", "a-rwx", "o+w", "a+w", "a+rw")
 _ONLY_LOOKING = {
     "wipefs": "-n --no-act",
     "fdisk": "-l --list -s",
@@ -93,14 +94,12 @@ def _format(judge: Judge, run: Run) -> None:
 
 def _permissions(judge: Judge, run: Run) -> None:
     options = Options(run.args)
-    is_recursive = options.has("-R --recursive")
+    is_recursive = options.has("-R --recursive") or any("/**/" in name for name in options.operands)
     has_dashed_mode = run.program == "chmod" and options.has("-r -w -x")
     mode, *targets = (
         ["-", *options.operands] if has_dashed_mode or options.has("--reference") else options.operands or [""]
     )
-    is_drastic = run.program == "chmod" and (
-        mode.endswith(("777", "666", "000", "a+rwx", "ugo+rwx", "a-rwx", "o+w", "a+w"))
-    )
+    is_drastic = run.program == "chmod" and mode.endswith(_DRASTIC_MODES)
     for target in targets:
         path = run.path(target.replace(UNSET, "") or target)
         path = path if run.is_remote else paths.real(path)

@@ -20,7 +20,7 @@ def is_rehearsal(args: list[str]) -> bool:
     return any(
         arg in ("--help", "-help", "--dryrun", "--what-if") or (arg.startswith("--dry-run") and "=none" not in arg)
         for arg in args
-    ) or args[:1] == ["help"]
+    ) or args[-1:] == ["-h"]
 
 
 def _is_given(choices: str, args: list[str]) -> bool:

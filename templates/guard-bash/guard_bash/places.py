@@ -15,15 +15,6 @@ _BUILD_OUTPUT = {
     *("node_modules", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".gradle", ".terraform", "Pods"),
     *("__pycache__", ".venv", "venv", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".eggs"),
 }
-_TEMPORARY = (
-    "/tmp",
-    "/var/tmp",
-    "/private/tmp",
-    "/private/var/tmp",
-    "/var/folders",
-    "/private/var/folders",
-    "/dev/shm",
-)
 _CACHES = (
     *(".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", ".npm/_cacache", ".npm/_npx"),
     *(".gradle/caches", ".cargo/registry", ".m2/repository", "AppData/Local/Temp"),
@@ -66,28 +57,23 @@ class Places:
             return DISPOSABLE if is_build_output(path) else UNCERTAIN
         whole = without_wildcards(path)
         if any(_reaches(whole, folder) for folder in (*self._projects, self.home)):
-            return OUTSIDE if whole in _TEMPORARY and whole != path else VITAL
+            return OUTSIDE if whole in paths.TEMPORARY and whole != path else VITAL
         for project in self._projects:
             if whole.startswith(project + "/") and not paths.is_within(self.home, project):
                 return _in_project(whole[len(project) + 1 :])
         if paths.is_within(whole, self.home):
             return DISPOSABLE if any(paths.is_within(whole, f"{self.home}/{name}") for name in _CACHES) else OUTSIDE
-        if is_temporary(whole):
+        if paths.is_temporary(whole):
             return DISPOSABLE
-        return VITAL if whole.count("/") == 1 and whole not in _TEMPORARY else OUTSIDE
+        return VITAL if whole.count("/") == 1 and whole not in paths.TEMPORARY else OUTSIDE
 
     def is_project(self, path: str) -> bool:
         return without_wildcards(path) in self._projects
 
 
-def is_temporary(path: str) -> bool:
-    own = os.environ.get("TMPDIR", "").rstrip("/")
-    return any(path.startswith(folder + "/") for folder in (*_TEMPORARY, own) if folder)
-
-
 def _reaches(pattern: str, folder: str) -> bool:
     """Whether the pattern is the folder, or one above it."""
-    if not globs.has_wildcard(pattern) or "/**/" in pattern:
+    if not globs.has_wildcard(pattern) or "/**/" in pattern or paths.is_within(folder, pattern):
         return paths.is_within(folder, pattern)
     wanted, names = pattern.split("/"), folder.split("/")
     return len(wanted) <= len(names) and all(map(globs.shell_matches, wanted, names))

@@ -29,7 +29,7 @@ RULES = {
     "disk": (DENY, "overwrites a disk or volume", "Work on an image file. " + _BY_HAND),
     "download-and-run": (ASK, "runs code that nobody has read", "Save it to a file, read it, then run it."),
     "database": (ASK, "drops or empties data", "Take a backup, and narrow it with a WHERE clause or a migration."),
-    "infrastructure": (ASK, "tears down infrastructure", "Show the plan first."),
+    "infrastructure": (ASK, "can tear down infrastructure", "Show the plan first."),
     "cloud": (ASK, "deletes cloud resources or data", "List what it would remove, or use its dry run."),
     "kubernetes": (ASK, "deletes cluster resources that do not come back", "Try `--dry-run=client` first."),
     "containers": (ASK, "deletes volumes, or containers wholesale", "Remove them by name, and keep the volumes."),
@@ -43,6 +43,7 @@ RULES = {
 _TERRAFORM = "terraform|tofu|terragrunt"
 _KUBECTL = "kubectl|oc|k"
 _DOCKER = "docker|podman|nerdctl"
+_CLOUDS = "gcloud|az|doctl|hcloud|linode-cli|scw|oci"
 _DJANGO = "manage.py|django-admin|django"
 _LASTING = (
     "ns|ns/*|namespace*|pv|pv/*|pvc*|persistentvolume*|node*|crd*|customresourcedefinition*|"
@@ -57,6 +58,8 @@ PATTERNS = {
         "git read-tree --reset -u",
         "git worktree remove -f|--force",
         "git submodule deinit -f|--force",
+        "git submodule foreach *reset*--hard*|*clean*-*f*",
+        "git submodule foreach git reset|clean --hard|-f",
     ],
     "git-drop": [
         "git stash drop|clear",
@@ -115,7 +118,7 @@ PATTERNS = {
         "influx bucket delete",
     ],
     "infrastructure": [
-        f"{_TERRAFORM}|pulumi|cdk|cdktf|vagrant|helmfile destroy !--preview-only",
+        f"{_TERRAFORM}|pulumi|cdk|aws-cdk|cdktf|vagrant|helmfile destroy !--preview-only",
         f"{_TERRAFORM} apply -destroy|--destroy|-auto-approve|--auto-approve",
         f"{_TERRAFORM} state rm|push",
         f"{_TERRAFORM} workspace delete",
@@ -133,7 +136,7 @@ PATTERNS = {
         "aws s3 rm --recursive",
         "aws s3 sync --delete",
         "aws * delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account !delete-message*",
-        "gcloud|az|doctl|hcloud|linode-cli|scw|oci ... delete|destroy|purge|delete-batch|terminate !config",
+        f"{_CLOUDS} ... delete|destroy|purge|delete-batch|terminate !config|list|read|show|describe",
         "gcloud storage rm -r|-R|--recursive",
         "gsutil rm -r|-R",
         "gsutil rm *[*]*",
@@ -169,6 +172,8 @@ PATTERNS = {
     "containers": [
         f"{_DOCKER} system prune -a|--all|--volumes",
         f"{_DOCKER} system reset",
+        f"{_DOCKER} rm|rmi [*]",
+        f"{_DOCKER} container|image rm [*]",
         f"{_DOCKER} volume rm|remove|prune",
         f"{_DOCKER} compose down -v|--volumes",
         "docker-compose|podman-compose down -v|--volumes",
@@ -201,5 +206,5 @@ SUBJECTS = {
     "machine": "dd tee cp truncate chmod chown chgrp kill pkill killall mkfs mke2fs mkswap mkdosfs mkntfs newfs "
     "wipefs blkdiscard fdisk sfdisk gdisk sgdisk parted badblocks",
     "services": "psql pgcli mysql mariadb mycli sqlite3 duckdb sqlcmd sqlplus cqlsh clickhouse clickhouse-client "
-    "cockroach snowsql usql bq turso wrangler mongo mongosh redis-cli valkey-cli docker podman gh curl",
+    "cockroach snowsql usql bq turso wrangler mongo mongosh redis-cli valkey-cli gh curl",
 }

@@ -1,9 +1,8 @@
-"""Statements sent to databases, and the container and API calls that a pattern cannot tell apart."""
+"""Statements sent to databases, and the API calls that a pattern cannot tell apart."""
 
 from __future__ import annotations
 
 from claude_hooks_runtime.shell.run import Options
-from claude_hooks_runtime.shell.syntax import is_known
 from guard_bash import places
 from guard_bash.hook import is_test_database
 
@@ -24,9 +23,7 @@ _HARMFUL_WORDS = ("drop", "truncate", "delete", "update", "remove", "flush")
 
 
 def check(judge: Judge, run: Run) -> None:
-    if run.program in ("docker", "podman"):
-        _containers(judge, run)
-    elif run.program in ("gh", "curl"):
+    if run.program in ("gh", "curl"):
         _request(judge, run)
     elif not is_test_database(run) and not _is_scratch_file(judge, run) and (harm := _harmful_statement(run)):
         judge.flag("database", run, harm)
@@ -57,13 +54,6 @@ def _harmful_statement(run: Run) -> str:
         if found := re.search(_SQL_HARM, re.sub(r"^\s*\\.*", "", statement, flags=re.MULTILINE), re.DOTALL):
             return " ".join(found[1].upper().split()[:2])
     return ""
-
-
-def _containers(judge: Judge, run: Run) -> None:
-    options = Options(run.args)
-    words = [word for word in options.operands if word not in ("container", "image")]
-    if words[:1] in (["rm"], ["rmi"]) and options.has("-f --force -v") and any(not is_known(w[:1]) for w in words):
-        judge.flag("containers", run, f"{words[0]} -f of a whole list")
 
 
 def _request(judge: Judge, run: Run) -> None:

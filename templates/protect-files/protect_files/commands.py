@@ -7,7 +7,6 @@ import os
 from claude_hooks_runtime import globs
 from claude_hooks_runtime.guard import ASK
 from claude_hooks_runtime.shell.run import Options, git_command
-from claude_hooks_runtime.shell.wrappers import INTERPRETERS, SHELLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +15,13 @@ if TYPE_CHECKING:
 
 # These take text, or look at a file from outside, or use a key without showing it.
 _HARMLESS = """
-    echo printf test [ true false : ls stat file du wc find fd tree basename dirname realpath readlink which type cd pushd
-    mkdir rmdir touch chmod chown chgrp export local declare unset read set trap eval man ssh ssh-add ssh-keygen
-    ssh-copy-id md5sum sha1sum sha256sum shasum cksum direnv pytest
+    echo printf true false : ls stat file du wc find fd tree basename dirname realpath readlink which type
+    cd pushd mkdir rmdir touch chmod chown chgrp export local declare unset read set trap eval man ssh ssh-add
+    ssh-keygen ssh-copy-id md5sum sha1sum sha256sum shasum cksum direnv pytest
 """
 _READERS = """
-    cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut paste sort uniq rev fold
-    fmt column pr diff cmp comm sdiff colordiff join iconv expand zcat zless pbcopy xclip open xdg-open code
+    cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut paste sort uniq rev
+    fold fmt column pr diff cmp comm sdiff colordiff join iconv expand zcat zless pbcopy xclip open xdg-open code
 """
 _EDITORS = "tee sponge truncate shred ed ex vi vim nvim nano emacs dos2unix unix2dos patch"
 _REMOVERS = "rm unlink rimraf trash"
@@ -35,17 +34,22 @@ _SEARCH_VALUED = (
     "--context --after-context --before-context --max-depth"
 )
 # The value of one of these goes to the program that needs it, and not to the screen.
-_USING_FLAGS = (
-    "--env-file --envfile --env -e --dotenv --kubeconfig --key --cert --cacert --key-file --keyfile --private-key -i "
-    "--identity --ssl-keyfile --ssl-certfile --ssl-key --tlskey -key -inkey -signkey -CAkey -var-file --var-file -state "
-    "--exclude --ignore --ignore-pattern -x --title --body --message -m --secret --netrc-file -keystore --config -H"
-)
+_USING_FLAGS = {
+    *("--env-file", "--envfile", "--env", "-e", "--dotenv", "--kubeconfig", "--config", "--netrc-file", "--secret"),
+    *("--key", "--cert", "--cacert", "--key-file", "--keyfile", "--private-key", "-i", "--identity", "--tlskey"),
+    *("--ssl-keyfile", "--ssl-certfile", "--ssl-key", "-key", "-inkey", "-signkey", "-CAkey", "-keystore"),
+    *("-var-file", "--var-file", "-state", "--exclude", "--ignore", "--ignore-pattern", "-x"),
+    *("--title", "--body", "--message", "-m", "-H"),
+}
+_PACKAGE_MANAGERS = "npm yarn pnpm bun deno uv poetry pipenv pdm pixi cargo go bundle composer mix pod flutter nix"
 _SHOWING_GIT = {"show", "diff", "log", "blame", "cat-file", "grep", "annotate"}
 
 
 class Commands:
     def __init__(self, files: Files) -> None:
         self._files = files
+        self._tested: set[str] = set()
+        self._lock_files_removed: list[str] = []  # and not yet followed by a package manager
         kinds = {
             _HARMLESS: None,
             _READERS: self._read,
@@ -58,6 +62,8 @@ class Commands:
             "source .": self._load,
             "git": self._git,
             "dd": self._dd,
+            "test [": self._test,
+            _PACKAGE_MANAGERS: self._install,
         }
         self._checks = {program: check for programs, check in kinds.items() for program in programs.split()}
 
@@ -66,8 +72,19 @@ class Commands:
             self._files.read(run.path(name))
         for name in run.writes + run.appends:
             self._files.change(run.path(name))
-        if run.args and (check := self._checks.get(run.program, self._other)):
+        if check := self._checks.get(run.program, self._other):
             check(run)
+
+    def finish(self) -> None:
+        for path in self._lock_files_removed:
+            self._files.change(path, ASK)
+
+    def _install(self, run: Run) -> None:
+        self._lock_files_removed = []
+        self._other(run)
+
+    def _test(self, run: Run) -> None:
+        self._tested.update(map(run.path, run.args))
 
     def _read(self, run: Run) -> None:
         options = Options(run.args, "-o --output" if run.program in ("sort", "iconv") else "")
@@ -81,11 +98,15 @@ class Commands:
             self._files.change(run.path(name))
 
     def _remove(self, run: Run) -> None:
-        for name in Options(run.args).operands:
-            self._files.change(run.path(name), ASK)
+        for path in map(run.path, Options(run.args).operands):
+            if self._files.lock_files.covers(path):
+                self._lock_files_removed.append(path)
+            else:
+                self._files.change(path, ASK)
 
     def _load(self, run: Run) -> None:
-        self._files.read(run.path(run.args[0]), ASK)
+        for name in run.args[:1]:
+            self._files.read(run.path(name), ASK)
 
     def _dd(self, run: Run) -> None:
         for arg in run.args:
@@ -103,10 +124,16 @@ class Commands:
             path = run.path(target)
             if os.path.isdir(path) or target.endswith("/"):
                 path = f"{path}/{os.path.basename(source.rstrip('/'))}"
-            # Making a missing .env from its sample is how most projects are set up, and loses nothing.
-            is_new = not os.path.lexists(path) or options.has("-n --no-clobber")
-            if not (is_new and _is_sample(source, path)):
+            if not self._is_set_up(source, path, options):
                 self._files.change(path)
+
+    def _is_set_up(self, source: str, path: str, options: Options) -> bool:
+        """Making a missing .env from its sample is how most projects start. A spare lock file is as harmless."""
+        if os.path.lexists(path) and path not in self._tested and not options.has("-n --no-clobber"):
+            return False
+        name = os.path.basename(source)
+        is_sample = any(word in name for word in ("example", "sample", "template", "dist")) and "/.git/" not in path
+        return is_sample or self._files.lock_files.covers(name)
 
     def _archive(self, run: Run) -> None:
         args = run.args[: run.args.index("-x")] if run.program == "zip" and "-x" in run.args else run.args
@@ -154,13 +181,11 @@ class Commands:
 
     def _other(self, run: Run) -> None:
         """Nothing says what this program does with a secret that it is given, so the user decides."""
-        if run.code and (run.program in SHELLS or (run.program in INTERPRETERS and "open" not in run.code)):
-            return
         previous = ""
         for arg in run.args:
             flag, name = (arg.partition("=")[0], arg.partition("=")[2]) if arg[:1] == "-" else (previous, arg)
             previous = arg
-            if not name or " " in flag or f" {flag} " in f" {_USING_FLAGS} ":
+            if not name or flag in _USING_FLAGS:
                 continue
             is_upload = "@" in name and run.program in ("curl", "http", "xh", "gh")
             path = run.path(name.rpartition("@" if is_upload else "=")[2].removeprefix("file://").partition(";")[0])
@@ -173,10 +198,3 @@ class Commands:
 
 def _is_there(path: str) -> bool:
     return os.access(path, os.F_OK) or ("*" in path and bool(globs.expand(path)))
-
-
-def _is_sample(source: str, target: str) -> bool:
-    is_git_data = "/.git/" in target
-    return not is_git_data and any(
-        word in os.path.basename(source) for word in ("example", "sample", "template", "dist")
-    )

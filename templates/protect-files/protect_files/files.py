@@ -36,8 +36,9 @@ class Files:
         self.findings = Findings("protect-files")
         self._secrets = SecretFiles(project, call.values("secret"), call.values("exempt"))
         self.is_named_secret = self._secrets.covers
-        self._lock_files = Patterns(LOCK_FILES.split())
+        self.lock_files = Patterns(LOCK_FILES.split())
         self._read_only = own_patterns([*_ACCESS_FILES.split(), *call.values("read-only")], project)
+        self._own_folders = (project + "/", paths.real(paths.home()) + "/")
         self._real_folders: dict[str, str] = {}
         self._seen: set[tuple[str, bool, str]] = set()
 
@@ -69,12 +70,12 @@ class Files:
     def _rule(self, path: str, is_change: bool) -> str:
         if self._secrets.covers(path):
             return "secret"
-        if not is_change:
+        if not is_change or (paths.is_temporary(path) and not path.startswith(self._own_folders)):
             return ""
         if "/.git/" in path.lower() + "/" and not path.endswith(_GIT_SCRATCH):
             rule = "git-data"
         else:
-            rule = "lock-file" if self._lock_files.covers(path) else "read-only" * self._read_only.covers(path)
+            rule = "lock-file" if self.lock_files.covers(path) else "read-only" * self._read_only.covers(path)
         return "" if not rule or self._secrets.exempt.covers(path) else rule
 
     def _spellings(self, path: str) -> list[str]:

@@ -25,19 +25,26 @@ def _examine(call: Call, files: Files) -> None:
     if shell_command(call):
         from protect_files.commands import Commands
 
-        each_run(call, Commands(files).visit)
+        commands = Commands(files)
+        each_run(call, commands.visit)
+        commands.finish()
     elif call.tool != "Glob":
+        cwd = paths.absolute(call.cwd, "/")
+        named = [paths.absolute(os.path.expanduser(name), cwd) for name in _texts(call, *_PATH_FIELDS)]
         is_change = any(word in call.tool.lower() for word in _CHANGING)
-        for path in _named_paths(call):
+        for path in named:
             (files.change if is_change else files.read)(path)
         if call.tool == "Grep":
             from protect_files.searches import check_grep_tool
 
-            check_grep_tool(files, call.tool_input, (_named_paths(call) or [paths.absolute(call.cwd, "/")])[0])
+            shows_lines = _texts(call, "output_mode") == ["content"] and not _texts(call, "type")
+            patterns = _texts(call, "pattern") if shows_lines else []
+            check_grep_tool(files, named[0] if named else cwd, "".join(_texts(call, "glob")), patterns)
 
 
-def _named_paths(call: Call) -> list[str]:
-    values = [call.tool_input.get(field) for field in _PATH_FIELDS]
-    names = [name for value in values for name in (value if isinstance(value, list) else [value])]
-    texts = [name.replace("\0", "").encode("utf-8", "replace").decode() for name in names if isinstance(name, str)]
-    return [paths.absolute(os.path.expanduser(text.strip()), paths.absolute(call.cwd, "/")) for text in texts if text]
+def _texts(call: Call, *fields: str) -> list[str]:
+    """The strings in these fields, without the characters that no path can hold."""
+    values = [call.tool_input.get(field) for field in fields]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    texts = [item.replace("\0", "").encode("utf-8", "replace").decode() for item in items if isinstance(item, str)]
+    return [text.strip() for text in texts if text.strip()]

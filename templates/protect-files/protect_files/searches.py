@@ -8,20 +8,17 @@ from claude_hooks_runtime import globs, quickgit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from claude_hooks_runtime.shell.run import Options, Run
     from protect_files.files import Files
 
 _LARGEST_SECRET = 200_000
 
 
-def check_grep_tool(files: Files, tool_input: dict[str, Any], top: str) -> None:
-    wanted = _choices(str(tool_input.get("glob") or ""))
+def check_grep_tool(files: Files, top: str, glob: str, patterns: list[str]) -> None:
+    wanted = _choices(glob)
     _check_filters(files, top, wanted)
-    if tool_input.get("output_mode") == "content" and not tool_input.get("type"):
-        found = _secrets_under(files, top, wanted)
-        _check_lines(files, found, [str(tool_input.get("pattern", ""))], honours_ignore=not wanted)
+    if patterns:
+        _check_lines(files, _secrets_under(files, top, wanted), patterns, honours_ignore=not wanted)
 
 
 def check_grep(files: Files, run: Run, options: Options, patterns: list[str], tops: list[str]) -> None:
@@ -32,7 +29,7 @@ def check_grep(files: Files, run: Run, options: Options, patterns: list[str], to
     skipped = [choice for text in options.values("--exclude --exclude-dir") for choice in _choices(text)]
     unrestricted = len(options.values("-u --unrestricted"))
     sees_hidden = is_grep or bool(wanted) or unrestricted > 1 or options.has("--hidden -.")
-    for top in map(run.path, tops or ["."]):
+    for top in (path for name in tops or ["."] for path in globs.expand(run.path(name)) if os.path.isdir(path)):
         _check_filters(files, top, wanted)
         found = _secrets_under(files, top, wanted + [f"!{name}" for name in skipped + [".*"] * (not sees_hidden)])
         honours_ignore = not (is_grep or unrestricted or options.has("--no-ignore"))

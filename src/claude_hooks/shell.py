@@ -1,5 +1,6 @@
 """The words and expansions of a shell command, found without running it."""
 
+import importlib
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -78,26 +79,23 @@ class Word(NamedTuple):
 
 
 @cache
-def _parser() -> "Parser":
-    import tree_sitter_bash
+def _parser(grammar: str) -> "Parser":
     from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_bash.language()))
+    return Parser(Language(importlib.import_module(f"tree_sitter_{grammar}").language()))
 
 
 class Syntax:
     """A parsed script. Its error flag is no verdict on the syntax; `sh -n` is."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, grammar: str = "bash") -> None:
         self.text = text
-        self._bytes = text.encode("utf-8", "surrogatepass")
-        self.tree = _parser().parse(self._bytes)
+        self.data = text.encode("utf-8", "surrogatepass")
+        self.tree = _parser(grammar).parse(self.data)
         self.root = self.tree.root_node
 
     def offset(self, byte: int) -> int:
-        if len(self._bytes) == len(self.text):
-            return byte
-        return len(self._bytes[:byte].decode("utf-8", "replace"))
+        return byte if len(self.data) == len(self.text) else character_offset(self.data, byte)
 
     def word(self, node: "Node") -> Word:
         start = self.offset(node.start_byte)
@@ -123,15 +121,23 @@ class Syntax:
         return [word for word in words if word.text]
 
 
+def character_offset(data: bytes, byte: int) -> int:
+    return len(data[:byte].translate(None, bytes(range(0x80, 0xC0))))
+
+
 @cache
 def parse(text: str) -> Syntax:
     return Syntax(text)
 
 
+def is_plain(text: str) -> bool:
+    """Most hook commands are one program with arguments, which is not worth loading a parser for."""
+    return bool(_PLAIN_COMMAND.fullmatch(text))
+
+
 def commands(text: str) -> list[list[Word]]:
     """The words of every simple command, also inside substitutions."""
-    if _PLAIN_COMMAND.fullmatch(text):
-        # Most hook commands are one program with arguments, which is not worth loading a parser for.
+    if is_plain(text):
         return [[Word(found[0], found.start()) for found in re.finditer(_PLAIN, text)]]
     syntax = parse(text)
     return [words for node in syntax.nodes("command") if (words := syntax.words(node))]

@@ -16,6 +16,7 @@ _WRAPPERS = ("env", "exec", "nohup", "nice", "command")
 _SUBCOMMANDS = ("run", "python", "python3", "tsx", "ts-node")
 _INLINE_CODE = re.compile(r"-[a-zA-Z]*[cm]|-[ep]|--eval|--print|-Command")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)\Z")
+_LANGUAGES = {"sh": "sh", "dash": "sh", "bash": "bash", "python": "python", "node": "javascript"}
 
 
 class Invocation(NamedTuple):
@@ -28,7 +29,8 @@ class Invocation(NamedTuple):
     script_word: shell.Word | None
     """The word that names a file to run: the program itself, or an interpreter's script."""
     script: Path | None
-    """That file, if it is known. A relative name is taken from the project."""
+    """That file, if it is known. A relative name is taken from the project, or from where a `cd` leads."""
+    follows_cd: bool = False
 
     @property
     def is_direct(self) -> bool:
@@ -51,10 +53,32 @@ def invocations(handler: dict[str, Any], variables: Mapping[str, str]) -> Iterat
         return
     if isinstance(arguments, list):
         words = [shell.Word(str(text), index) for index, text in enumerate([command, *arguments], -1)]
-        yield _invocation(words, [fill_placeholders(word.text, variables) for word in words], variables)
+        values: list[str | None] = [fill_placeholders(word.text, variables) for word in words]
+        yield _invocation(words, values, variables.get("CLAUDE_PROJECT_DIR", ""))
     elif handler.get("shell") != "powershell":
-        for words in shell.commands(command):
-            yield _invocation(words, [word.expand(variables) for word in words], variables)
+        yield from _shell_invocations(command, 0, variables, variables.get("CLAUDE_PROJECT_DIR", ""), False)
+
+
+def _shell_invocations(
+    text: str, offset: int, variables: Mapping[str, str], folder: str | None, follows_cd: bool
+) -> Iterator[Invocation]:
+    for written in shell.commands(text):
+        words = [shell.Word(word.text, word.start + offset) for word in written] if offset else written
+        values = [word.expand(variables) for word in words]
+        found = _invocation(words, values, folder)._replace(follows_cd=follows_cd)
+        yield found
+        if found.program in ("cd", "pushd"):
+            target = values[-1] if len(values) > 1 else None
+            folder, follows_cd = os.path.join(folder, target) if target and folder is not None else None, True
+        elif found.program in ("sh", "bash") and re.fullmatch(
+            r"-\w*c '[^']*'", " ".join(word.text for word in words[1:3])
+        ):
+            yield from _shell_invocations(words[2].text[1:-1], words[2].start + 1, variables, folder, follows_cd)
+
+
+def language_of(program: str) -> str | None:
+    """What an interpreter reads: sh, bash, python or javascript."""
+    return _LANGUAGES.get(program.rpartition("/")[2].rstrip("0123456789."))
 
 
 def script_paths(handler: dict[str, Any], variables: Mapping[str, str]) -> list[Path]:
@@ -67,9 +91,11 @@ def fill_placeholders(text: str, variables: Mapping[str, str]) -> str:
     return re.sub(pattern, lambda found: variables.get(found[1], found[0]), text)
 
 
-def _invocation(words: list[shell.Word], values: list[str | None], variables: Mapping[str, str]) -> Invocation:
+def _invocation(words: list[shell.Word], values: list[str | None], folder: str | None) -> Invocation:
     while len(words) > 1 and _is_prefix(words[0].text, words[1].text):
         words, values = words[1:], values[1:]
+    if len(words) > 2 and words[0].text == "timeout" and words[1].text[:1].isdigit():
+        words, values = words[2:], values[2:]
     program = values[0]
     if _INTERPRETER.fullmatch(os.path.basename(program or "")):
         place = _script_argument([word.text for word in words])
@@ -78,7 +104,8 @@ def _invocation(words: list[shell.Word], values: list[str | None], variables: Ma
     if place is None:
         return Invocation(words, program, None, None)
     name = values[place]
-    script = Path(os.path.normpath(os.path.join(variables.get("CLAUDE_PROJECT_DIR", ""), name))) if name else None
+    is_known = name and (folder is not None or os.path.isabs(name))
+    script = Path(os.path.normpath(os.path.join(folder or "", name or ""))) if is_known else None
     return Invocation(words, program, words[place], script)
 
 

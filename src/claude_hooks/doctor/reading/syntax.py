@@ -1,0 +1,61 @@
+"""The verdict on a script's syntax. A parse gives cause; the language's own checker, which runs nothing, decides."""
+
+import os
+import re
+import shutil
+import subprocess
+import warnings
+from functools import cache
+from typing import NamedTuple
+
+
+class Mistake(NamedTuple):
+    line: int
+    cause: str
+
+
+def python_mistake(text: str, is_doubted: bool) -> Mistake | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(text, "hook", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        # What only this Python refuses may be the syntax of a newer one.
+        is_timeless = isinstance(error, IndentationError) or re.search("Missing paren|outside|expected ':'", error.msg)
+        return Mistake(error.lineno or 1, error.msg) if is_doubted or is_timeless else None
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return None
+
+
+@cache
+def shell_mistake(text: str) -> Mistake | None:
+    bash = shutil.which("bash", path=os.defpath)
+    # Bash also judges sh scripts: what only dash refuses has a rule of its own.
+    complaint = _complaint([bash, "-O", "extglob", "-n"], text) if bash else ""
+    found = re.search(r"line (\d+): (?!warning)(.+)", complaint)
+    return Mistake(int(found[1]), found[2]) if found else None
+
+
+@cache
+def javascript_mistake(text: str, search_path: str) -> Mistake | None:
+    if not (node := shutil.which("node", path=search_path)):
+        return None
+    mistakes = []
+    for kind in ("commonjs", "module"):
+        found = re.search(
+            r"(?s)\[stdin\]:(\d+).*\nSyntaxError: ([^\n]+)", _complaint([node, f"--input-type={kind}", "--check"], text)
+        )
+        if not found:
+            return None
+        mistakes.append(Mistake(int(found[1]), found[2]))
+    return max(mistakes)
+
+
+def _complaint(checker: list[str], text: str) -> str:
+    """It starts outside the project and with no environment, where BASH_ENV or NODE_OPTIONS could load code."""
+    try:
+        data = text.encode("utf-8", "replace")
+        done = subprocess.run(checker, input=data, capture_output=True, env={}, cwd=os.sep, timeout=10)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stderr.decode("utf-8", "replace") if done.returncode else ""

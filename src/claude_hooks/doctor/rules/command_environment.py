@@ -1,0 +1,266 @@
+"""Commands: variables, programs and the shell"""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from claude_hooks.doctor.code_rules import failure, guard, open_effect, with_script
+from claude_hooks.doctor.finding import Location, Problem, example, rule
+from claude_hooks.doctor.hook_code import Command, HookCode, Script, Use, flaws, launches, uses
+from claude_hooks.doctor.reading.facts import Call, Variable
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.errors import closest
+from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
+from claude_hooks.spec.answers import ENV_FILE_EVENTS
+
+_LOG_FILE = example("PostToolUse", "Write", command='jq -r .tool_input.file_path >> "$CLAUDE_PROJECT_DIR"/edits.log')
+_INVENTED = (
+    r"(?:CLAUDE_(?:CODE_)?(?:HOOK_)?)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS|PARAMS|USE_ID)\w*"
+    r"|CLAUDE_(?:HOOK_)?(?:TOOL\w*|\w*FILE_PATHS?|(?:EDITED_|CHANGED_|MODIFIED_)?FILES?|(?:BASH_)?COMMAND|SESSION_ID"
+    r"|(?:USER_)?PROMPT|EVENT(?:_NAME|_TYPE)?|INPUT|PAYLOAD|NOTIFICATION\w*|MESSAGE|TRANSCRIPT(?:_PATH)?|CWD)"
+    r"|CLAUDE_(?:CODE_)?(?:PROJECT(?:_ROOT|_PATH|_DIRECTORY)?|WORK(?:SPACE|ING_DIR)\w*)|CLAUDE_CODE_PROJECT_DIR"
+)
+_INVENTED_IN_COMMAND = (
+    r"(?i)(?:\w+_)?(?:files?|file_?paths?|prompt|stdin(?:_json)?|input|arguments)|tool\w*|command|message|session_id"
+    r"|project_(?:dir|root)|workspace\w*|transcript_path|hook_\w+"
+)
+_MEANT_FIELDS = {"FILE": "tool_input.file_path", "COMMAND": "tool_input.command", "TOOL_NAME": "tool_name"}
+_MEANT_FIELDS |= {"TOOL_INPUT": "tool_input", "TOOL_OUT": "tool_response", "TOOL_RES": "tool_response"}
+_MEANT_FIELDS |= {
+    "PROMPT": "prompt",
+    "SESSION": "session_id",
+    "TRANSCRIPT": "transcript_path",
+    "EVENT": "hook_event_name",
+}
+_BUILTINS = """
+    : . [ alias bg break builtin caller cd command compgen continue declare disown echo eval exec exit export false fg
+    getopts hash jobs kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source
+    test time times trap true type typeset ulimit umask unalias unset wait"""
+
+
+@rule("warning", bad=example("PostToolUse", "Write", command='echo "$CLAUDE_FILE_PATH" >> /tmp/edits'), good=_LOG_FILE)
+def unset_variable(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook reads a variable that Claude Code does not set.
+
+    Claude Code passes the event as JSON on stdin. Variables such as `$CLAUDE_FILE_PATH` and `$TOOL_INPUT` are never
+    set, and `$CLAUDE_ENV_FILE` only on SessionStart, Setup, CwdChanged and FileChanged.
+    """
+    given = snapshot.derived(HookCode).env.keys() | snapshot.places.machine.env.keys()
+    for use in uses(snapshot):
+        set_before = {
+            name for one in launches(snapshot) if one.script is use.code for name in one.command.facts.assigned
+        }
+        first_uses = {variable.name: variable for variable in reversed(use.facts.variables)}
+        for name, variable in first_uses.items():
+            is_set = name in given or name in use.facts.assigned or name in set_before
+            if not is_set and (remedy := _stand_in(snapshot, use, variable)):
+                where, message = use.code.locate(variable.span), f"Claude Code does not set {name} for this hook"
+                cost = "The hook works on an empty value."
+                yield Problem(where, message, cost, remedy, open_effect(use.hook), hook=use.hook)
+
+
+def _stand_in(snapshot: Snapshot, use: Use, variable: Variable) -> str | None:
+    """What to use in place of a variable that is never set."""
+    name, is_command = variable.name, isinstance(use.code, Command)
+    if name in ("CLAUDE_PROJECT_DIR", "HOME", "PATH") or len(name) < 3 or f'-n "${name}"' in use.code.text:
+        return None
+    if name == "CLAUDE_ENV_FILE":
+        is_absent = use.hook.event not in ENV_FILE_EVENTS and use.serves_one_event and not variable.has_default
+        return "set the environment in a SessionStart hook" if is_absent else None
+    is_invented = re.fullmatch(_INVENTED, name) or (is_command and re.fullmatch(_INVENTED_IN_COMMAND, name))
+    is_sourced = any(call.words[0] in (".", "source", "eval") for call in use.facts.calls)
+    if (is_sourced and not name.startswith("CLAUDE_")) or re.search(r"(?:LOG|CONFIG|ENV|STATE)_FILE", name):
+        return None
+    if re.search("(?i)project|work", name):
+        is_meant = is_invented or (name.upper().startswith("CLAUD") and closest(name, ["CLAUDE_PROJECT_DIR"], 0.9))
+        return "use CLAUDE_PROJECT_DIR" if is_meant and not variable.has_default else None
+    if is_invented:
+        meant = next((path for part, path in _MEANT_FIELDS.items() if part in name.upper()), "")
+        is_fallback = variable.has_default and (use.facts.stdin_reads or "stdin" in use.code.text)
+        if is_fallback and meant.rpartition(".")[2] in use.code.text:
+            return None
+        return f"read {meant or 'it'} from the JSON on stdin"
+    leads_path = is_command and any(
+        one.command is use.code and one.invocation.script_word and one.word.text.lstrip('"${').startswith(name)
+        for one in launches(snapshot)
+    )
+    is_known = variable.has_default or name.startswith("CLAUDE_PLUGIN") or name == "PWD" or not snapshot.on_machine
+    return 'define it under "env", or use CLAUDE_PROJECT_DIR' if leads_path and not is_known else None
+
+
+@rule("error", bad=example("PostToolUse", "Write", command="wc -l {{file_path}}"), good=_LOG_FILE)
+def unfilled_placeholder(snapshot: Snapshot) -> Iterator[Problem]:
+    """A command has a placeholder that nothing fills in.
+
+    Claude Code fills no part of the event into a command. `{{file_path}}` stays as it is, and `${tool_input.command}`
+    is an error of the shell's.
+    """
+    field = r"(?:tool[\w.]*|file(?:_?[pP]ath)?s?|command|prompt|input\.[\w.]+)"
+    pattern = rf"\{{\{{ ?{field} ?\}}\}}|\$\{{(?:tool\w*|input|user_config)\.[\w.]+\}}|(?<= )\"?\{{file(?:_path)?\}}"
+    for hook, code, _ in uses(snapshot):
+        if isinstance(code, Command) and "{" in code.text:
+            # In single quotes it is another program's syntax.
+            outside = re.sub("'[^'{]*(?:\\{[^{][^']*)?'", lambda found: " " * len(found[0]), code.text)
+            if found := re.search(pattern, outside):
+                message, exit_code = f"nothing fills in {found[0]}", 2 if found[0].startswith("$") else 1
+                remedy = "use $CLAUDE_PLUGIN_OPTION_<KEY>" if "user_c" in found[0] else "read the JSON on stdin"
+                yield failure(hook, code.where(*found.span()), message, remedy, exit_code)
+
+
+@rule("error", bad=with_script(guard(), command='"${CLAUDE_PLUGIN_ROOT}"/{relative}'), good=with_script(guard()))
+def plugin_variable_outside_plugin(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook in a settings file uses a plugin's variable.
+
+    `CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA` exist only for a plugin's hooks. Elsewhere Claude Code refuses a
+    command with `${CLAUDE_PLUGIN_ROOT}`, and the form without braces is empty.
+    """
+    for launch in launches(snapshot):
+        hook = launch.hook
+        if hook.source.layer not in SETTINGS_LAYERS or "CLAUDE_PLUGIN_" not in hook.action:
+            continue
+        for word in launch.invocation.words:
+            if found := re.search(
+                r"\$(?:\{(CLAUDE_PLUGIN_(?:ROOT|DATA))\}|(CLAUDE_PLUGIN_(?:ROOT|DATA))\b)", word.text
+            ):
+                message = f"{found[1] or found[2]} is set only for a plugin's hooks"
+                remedy = "use CLAUDE_PROJECT_DIR, or the script's own path"
+                yield failure(hook, launch.command.at_word(word), message, remedy, 1)
+
+
+@rule("warning", bad=with_script("#!/bin/sh\n[[ -d .git ]] || exit 0"), good=with_script("[[ -d .git ]] || exit 0"))
+def bash_syntax_under_sh(snapshot: Snapshot) -> Iterator[Problem]:
+    """Code that `sh` runs uses syntax that only bash has.
+
+    A command runs under `/bin/sh`, even with `"shell": "bash"`, and so does a script without a bash shebang. On Debian
+    and Ubuntu that is dash, which lacks `[[`, `source`, `<<<`, arrays and more.
+    """
+    seen = set()
+    for (hook, code, _), flaw in flaws(snapshot, "fatal-bashism") + flaws(snapshot, "bashism"):
+        is_personal = snapshot.on_machine and hook.source.layer in ("user", "local")
+        if code in seen or (is_personal and not os.path.realpath("/bin/sh").endswith("dash")):
+            continue
+        seen.add(code)
+        remedy, fix = "move it to a bash script, or wrap it in bash -c", None
+        if isinstance(code, Script):
+            is_direct = any(one.script is code and one.invocation.is_direct for one in launches(snapshot))
+            remedy = "start the script with #!/usr/bin/env bash" if is_direct else "run the script with bash"
+            if is_direct and code.shebang.strip() in ("", "#!/bin/sh", "#!/usr/bin/env sh"):
+                fix = code.replace(0, len(code.shebang.rstrip()), "#!/usr/bin/env bash" + "\n" * (not code.shebang))
+        message = f"{flaw.detail} needs bash, but this runs under sh"
+        problem = failure(hook, code.locate(flaw.span), message, remedy, 2, fix=fix)
+        if flaw.kind == "bashism":
+            yield problem._replace(
+                cost="Where sh is dash, this line misfires and the rest runs on.", effect=open_effect(hook)
+            )
+        else:
+            yield problem._replace(cost=f"Where sh is dash: {problem.cost[0].lower()}{problem.cost[1:]}")
+
+
+@cache
+def is_installed(program: str, search_path: str) -> bool:
+    return any(os.access(os.path.join(folder, program), os.X_OK) for folder in search_path.split(os.pathsep) if folder)
+
+
+def search_path(snapshot: Snapshot) -> str:
+    return snapshot.derived(HookCode).env.get("PATH") or snapshot.places.machine.env.get("PATH", os.defpath)
+
+
+def _absent_programs(snapshot: Snapshot) -> list[tuple[Hook, Location, str, bool]]:
+    """Each with whether the hook is certain to need it."""
+    if snapshot.places.machine.platform == "win32":
+        return []
+    path, known = search_path(snapshot), {*_BUILTINS.split(), "claude"}
+
+    def is_absent(name: str) -> bool:
+        return name not in known and bool(re.fullmatch(r"\w[\w.+-]*", name)) and not is_installed(name, path)
+
+    found = [
+        (one.hook, one.command.at_word(one.invocation.words[0]), one.invocation.program or "", True)
+        for one in launches(snapshot)
+        if not one.command.language and "PATH=" not in one.command.text and is_absent(one.invocation.program or "")
+    ]
+    for use in uses(snapshot):
+        calls = {call.words[0]: call for call in reversed(use.facts.calls)}
+        for name, call in calls.items():
+            if is_absent(name) and not _is_provided_for(use, call):
+                is_needed = call.is_certain and not any(
+                    other.words[0] == name for other in use.facts.calls if other.context.branches
+                )
+                found.append(
+                    (
+                        use.hook,
+                        use.code.locate(call.span),
+                        name,
+                        is_needed or (not call.context.has_event and name in ("jq", "jaq")),
+                    )
+                )
+    return found
+
+
+def _is_provided_for(use: Use, call: Call) -> bool:
+    text, name = use.code.text, re.escape(call.words[0])
+    brings_more = any(other.words[0] in (".", "source", "eval") for other in use.facts.calls)
+    is_looked_for = re.search(
+        rf"""\b(?:command -v|which|type|hash|has\w*|\w*exists)[ (]+(?:-\w )?["']?(?:{name}\b|\$)""", text
+    )
+    has_fallback = call.context.may_fail and use.code.language not in ("sh", "bash")
+    changes_path = "PATH" in use.facts.assigned or "PATH=" in use.hook.action
+    return bool(brings_more or is_looked_for or has_fallback or changes_path or use.facts.doubts_syntax)
+
+
+@rule("error", needs="machine", bad=example("PostToolUse", "Write", command="jqq .tool_name"), good=_LOG_FILE)
+def missing_program(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook needs a program that is not on the `PATH`.
+
+    Code that changes `PATH`, or looks for the program first, is left alone.
+    """
+    for hook, where, name, is_needed in snapshot.derived(_absent_programs):
+        if is_needed:
+            remedy = "write python3" if name == "python" else f"install {name}, or give its full path"
+            yield failure(hook, where, f"{name} is not on the PATH", remedy)
+
+
+@rule(
+    "note",
+    needs="machine",
+    bad=example("PostToolUse", "Write", command="if [ -f go.mod ]; then gofmtt -l .; fi"),
+    good=example("PostToolUse", "Write", command="if command -v gofmtt >/dev/null; then gofmtt -l .; fi"),
+)
+def program_missing_in_branch(snapshot: Snapshot) -> Iterator[Problem]:
+    """In some cases a hook starts a program that is not on the `PATH`.
+
+    That step then fails, which may not matter for an optional tool.
+    """
+    for hook, where, name, is_needed in snapshot.derived(_absent_programs):
+        if not is_needed:
+            cost = "This step fails whenever the hook gets to it."
+            yield Problem(where, f"{name} is not on the PATH", cost, f"install {name}, or test for it first", hook=hook)
+
+
+@rule(
+    "warning",
+    bad=example("SessionStart", command="export NODE_ENV=test"),
+    good=example("SessionStart", command='echo "export NODE_ENV=test" >> "$CLAUDE_ENV_FILE"'),
+)
+def environment_not_kept(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook sets a variable that does not reach Claude's commands.
+
+    A hook is a process of its own, so what it exports ends with it. Claude's commands get the `export` lines that a
+    SessionStart hook appends to `$CLAUDE_ENV_FILE`.
+    """
+    for hook, code, _ in uses(snapshot):
+        if hook.event not in ENV_FILE_EVENTS or code.language not in ("sh", "bash"):
+            continue
+        cost, calls = "The programs that Claude runs do not get the variable.", code.facts.calls
+        last = next((call for call in reversed(calls) if call.words[0] not in ("exit", "echo")), None)
+        if "CLAUDE_ENV_FILE" not in code.text:
+            if last and last.words[0] == "export" and "$" not in code.text[code.offsets(last.span)[1] :]:
+                remedy = 'append the export line to "$CLAUDE_ENV_FILE"'
+                yield Problem(code.locate(last.span), "this export ends with the hook", cost, remedy, hook=hook)
+        elif not re.search("export|set -a", code.text):
+            for found in re.finditer(r"""echo ["']?(?!PATH=)(\w+=).*>\s*"?\$\{?CLAUDE_ENV_FILE""", code.text):
+                where = code.where(*found.span(1))
+                yield Problem(
+                    where, "this line for CLAUDE_ENV_FILE has no export", cost, "start it with export", hook=hook
+                )

@@ -1,0 +1,265 @@
+"""Scripts: the file"""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from claude_hooks import git
+from claude_hooks.doctor.code_rules import failure, guard, open_effect, with_script
+from claude_hooks.doctor.finding import Fix, Location, Problem, rule
+from claude_hooks.doctor.hook_code import (
+    MOST_CHARACTERS,
+    SUFFIX_LANGUAGES,
+    Code,
+    Launch,
+    Script,
+    launches,
+    scripts,
+    uses,
+)
+from claude_hooks.doctor.reading import syntax
+from claude_hooks.doctor.rules.command_environment import is_installed, search_path
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.jsontext.document import Lines
+from claude_hooks.jsontext.edits import Splice
+
+_HEALTHY = with_script(guard())
+_SHELLS = ("sh", "bash")
+_INTERPRETERS = {"sh": "sh", "bash": "bash", "python": "python3", "javascript": "node"}
+_PYTHON = "import json, sys\nevent = json.load(sys.stdin)"
+
+
+@rule("error", bad=with_script(guard(shebang="# Refuses rm -rf.\n")), good=_HEALTHY)
+def not_executable(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script lacks the execute bit.
+
+    A script that the command runs directly needs the execute bit. One that is given to an interpreter does not.
+    """
+    seen = set()
+    for launch, script in scripts(snapshot):
+        if launch.invocation.is_direct and not script.is_executable and script.path not in seen:
+            seen.add(script.path)
+            name, fix = snapshot.places.show(script.path), Fix(script.path, make_executable=True, safe=True)
+            yield failure(launch.hook, launch.where, f"{name} is not executable", f"chmod +x {name}", 126, fix=fix)
+
+
+@rule("warning", needs="machine", bad=_HEALTHY | {"$ git add --chmod=-x .claude/hooks/check.sh": ""}, good=_HEALTHY)
+def not_executable_in_git(snapshot: Snapshot) -> Iterator[Problem]:
+    """Git has recorded a script without its execute bit.
+
+    The hook works here, and fails in every fresh clone.
+    """
+    direct = {
+        script.path: launch
+        for launch, script in scripts(snapshot)
+        if launch.invocation.is_direct and script.is_executable and launch.hook.source.layer == "project"
+    }
+    for path in git.recorded_as_plain(snapshot.places, list(direct)):
+        launch, name = direct[path], snapshot.places.show(path)
+        message, remedy = f"git has {name} as not executable", f"git add --chmod=+x {name}"
+        cost = "In a fresh clone the hook cannot start."
+        yield Problem(launch.where, message, cost, remedy, open_effect(launch.hook), hook=launch.hook)
+
+
+def _breaks_on_crlf(launch: Launch, script: Script) -> bool:
+    if script.language in _SHELLS:
+        return bool(re.search(r"(?m)^[^#\n]*\r$", script.text)) if "\r" in script.text else False
+    return launch.invocation.is_direct and script.shebang.endswith("\r")
+
+
+@rule("error", bad=with_script("#!/bin/bash\r\nexit 0\r"), good=with_script("exit 0"))
+def crlf_line_ends(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script has Windows line ends where they matter.
+
+    A shebang or a shell takes the CR of a Windows line end as part of the last word. Python and Node read CRLF well,
+    once they are started.
+    """
+    for launch, script in scripts(snapshot):
+        is_unstartable = launch.invocation.is_direct and script.shebang.endswith("\r")
+        if (is_unstartable or _breaks_on_crlf(launch, script)) and snapshot.places.machine.platform != "win32":
+            splices = tuple(Splice(*found.span(), "") for found in re.finditer(r"\r(?=\n|\Z)", script.text))
+            where = script.where(script.text.rfind("\n", 0, splices[0].start) + 1, splices[0].start)
+            message, remedy = "the script has CRLF line ends", "save it with LF line ends"
+            fix = Fix(script.path, splices=splices, safe=True)
+            exits_2 = not is_unstartable and re.search(r"\b(?:exit \d|then|do|in)\r", script.text)
+            yield failure(launch.hook, where, message, remedy, 2 if exits_2 else 127, fix=fix)
+
+
+@rule("error", bad=with_script("#!/usr/bin/env bash -e\nexit 0"), good=with_script("#!/usr/bin/env bash\nset -e"))
+def bad_shebang(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script's first line does not start its interpreter.
+
+    The first line of a script that is run directly chooses its interpreter. Without one, `sh` reads the script whatever
+    its language, and exec form cannot start it at all.
+    """
+    for launch, script in scripts(snapshot):
+        first_line = script.where(0, len(script.text.partition("\n")[0].rstrip()))
+        if script.saved.codec != "utf-8":
+            yield failure(launch.hook, first_line, "the script is saved as UTF-16", "save it as UTF-8")
+        if not launch.invocation.is_direct or snapshot.places.machine.platform == "win32":
+            continue
+        needs_shebang = launch.command.is_exec_form or script.written_in in ("python", "javascript")
+        wanted = f"#!/usr/bin/env {_INTERPRETERS[script.written_in or 'sh']}"
+        if script.shebang and script.saved.bom == "\ufeff" and script.saved.codec == "utf-8":
+            if needs_shebang or script.language == "bash":
+                message = "a byte order mark hides the shebang, so sh reads the script"
+                yield failure(launch.hook, first_line, message, "save it as UTF-8 without a BOM", 1 + needs_shebang)
+        elif not script.shebang and needs_shebang:
+            fix = script.replace(0, 0, wanted + "\n")
+            message, exit_code = "the script does not start with a shebang", 1 if launch.command.is_exec_form else 2
+            yield failure(launch.hook, first_line, message, f"make {wanted} its first line", exit_code, fix=fix)
+        elif script.shebang and (cause := _shebang_fault(snapshot, script.shebang[2:].split())):
+            yield failure(launch.hook, first_line, *cause)
+
+
+def _shebang_fault(snapshot: Snapshot, words: list[str]) -> tuple[str, str] | None:
+    program, *arguments = words or ["/bin/sh"]
+    is_env = program.endswith("/env") and bool(arguments)
+    if not program.startswith("/") and "/" in program and not program.startswith("."):
+        return f"the interpreter {program} is a relative path", f"write /{program}"
+    if is_env and arguments[1:] and arguments[0][0] != "-" and snapshot.places.machine.platform == "linux":
+        return (
+            f'Linux looks for one program named "{" ".join(arguments)}"',
+            f"write #!{program} -S {' '.join(arguments)}",
+        )
+    if not snapshot.on_machine:
+        return None
+    if not snapshot.files.status(snapshot.places.project / program):
+        return f"the interpreter {program} does not exist", f"write #!/usr/bin/env {os.path.basename(program)}"
+    name = next((word for word in arguments if word[0] != "-" and "=" not in word), "") if is_env else ""
+    if name and not is_installed(name, search_path(snapshot)):
+        return f"the interpreter {name} is not on the PATH", "write python3" if name == "python" else f"install {name}"
+    return None
+
+
+@rule(
+    "error",
+    bad=with_script(_PYTHON, suffix="py", command="bash {}"),
+    good=with_script(_PYTHON, suffix="py", command="python3 {}"),
+)
+def wrong_interpreter(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script is handed to the interpreter of another language.
+
+    An interpreter ignores the shebang of the file that it is given.
+    """
+    for launch, script in scripts(snapshot):
+        pair = {script.read_as, script.written_in}
+        if not launch.invocation.is_direct and len(pair) == 2 and None not in pair and pair != set(_SHELLS):
+            program, wanted = launch.invocation.words[0], _INTERPRETERS[script.written_in or "sh"]
+            fix = (
+                None
+                if launch.command.is_exec_form
+                else launch.command.replace(program.start, program.end, wanted, False)
+            )
+            message, exit_code = (
+                f"{script.path.name} is not written for {program.text}",
+                1 + (script.read_as in _SHELLS),
+            )
+            yield failure(
+                launch.hook, launch.command.at_word(program), message, f"run it with {wanted}", exit_code, fix=fix
+            )
+
+
+@rule("error", bad=with_script(guard().removesuffix("fi")), good=_HEALTHY)
+def syntax_error(snapshot: Snapshot) -> Iterator[Problem]:
+    """A command or script cannot be parsed.
+
+    A shell then exits 2, which blocks every matching call or prompt. Python and Node exit 1, which blocks nothing.
+    """
+    pieces = {id(use.code): (use.hook, use.code) for use in uses(snapshot)}
+    pieces |= {id(script): (launch.hook, script) for launch, script in scripts(snapshot)}
+    for hook, code in pieces.values():
+        if mistake := _mistake(snapshot, code):
+            lines = code.text.rstrip().split("\n")
+            number = min(mistake.line, len(lines))
+            start, line = sum(len(line) + 1 for line in lines[: number - 1]), lines[number - 1]
+            where = code.where(start + len(line) - len(line.lstrip()), start + len(line))
+            yield failure(hook, where, mistake.cause, "correct the syntax", 2 if code.language in _SHELLS else 1)
+
+
+def _mistake(snapshot: Snapshot, code: Code) -> syntax.Mistake | None:
+    if len(code.text) > MOST_CHARACTERS:
+        return None
+    if code.language == "python":
+        return syntax.python_mistake(code.text, code.facts.doubts_syntax)
+    if not code.facts.doubts_syntax:
+        return None
+    if code.language != "javascript":
+        return syntax.shell_mistake(code.text.replace("\r\n", "\n"))
+    # A node that the project supplies is the project's code.
+    folders = snapshot.places.machine.env.get("PATH", os.defpath).split(os.pathsep)
+    outside = [one for one in folders if os.path.isabs(one) and not Path(one).is_relative_to(snapshot.places.project)]
+    return syntax.javascript_mistake(code.text, os.pathsep.join(outside)) if outside else None
+
+
+_COMMON_JS = with_script('const fs = require("fs");', suffix="js")
+
+
+@rule("error", bad=_COMMON_JS | {"package.json": {"type": "module"}}, good=_COMMON_JS | {"package.json": {}})
+def require_in_module(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script calls `require`, but Node reads it as an ES module.
+
+    Node reads a `.mjs` file as an ES module, and also a `.js` file below a `package.json` with `"type": "module"`.
+    There `require` does not exist.
+    """
+    for launch, script in scripts(snapshot):
+        if script.read_as != "javascript" or "createRequire" in script.text:
+            continue
+        found = re.search(r"(?m)^(?:const|let|var) .*= *(require)\(", script.text)
+        if found and (
+            script.path.suffix == ".mjs" or (script.path.suffix == ".js" and _is_module(snapshot, script.path))
+        ):
+            message, remedy = (
+                "Node reads this file as an ES module, which has no require",
+                "rename it to .cjs, or use import",
+            )
+            yield failure(launch.hook, script.where(*found.span(1)), message, remedy, 1)
+
+
+def _is_module(snapshot: Snapshot, path: Path) -> bool:
+    folders = (one for one in path.parents if snapshot.on_machine or one.is_relative_to(snapshot.places.project))
+    manifest = next((text for one in folders if (text := snapshot.files.text(one / "package.json"))), "")
+    return bool(re.search(r'"type"\s*:\s*"module"', manifest))
+
+
+@rule("note", bad=_HEALTHY | {".claude/settings.json": {}}, good=_HEALTHY)
+def unregistered_script(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script in `.claude/hooks` is not registered.
+
+    Claude Code does not look in `.claude/hooks`. A script there runs only if a hook's command names it.
+    """
+    places = snapshot.places
+    if not snapshot.on_machine and not any(
+        source.path == places.settings_file("project") for source in snapshot.sources
+    ):
+        return
+    registered = {launch.path for launch in launches(snapshot)}
+    for folder in {places.folder(scope) / "hooks" for scope in places.scopes}:
+        paths = (
+            [folder / name for name in sorted(os.listdir(folder))]
+            if os.access(folder, os.R_OK) and folder.is_dir()
+            else []
+        )
+        if registered.issuperset(path for path in paths if not path.is_dir()):
+            continue
+        texts = {path: snapshot.files.text(path) or "" for path in paths[:200]}
+        # A settings file that is not being checked, or another script, may be what runs it.
+        others = [
+            *folder.parent.glob("*.json"),
+            *folder.parent.glob("agents/*.md"),
+            *folder.parent.glob("skills/*/*.md"),
+        ]
+        mentions = "".join(
+            [*(source.text for source in snapshot.sources), *(snapshot.files.text(one) or "" for one in others)]
+        )
+        for path, text in texts.items():
+            is_script = text.startswith("#!") or (path.suffix in SUFFIX_LANGUAGES and "stdin" in text)
+            if not is_script or path in registered or path.name in mentions or "test" in path.stem.split("_"):
+                continue
+            if not any(path.stem in other for one, other in texts.items() if one != path and one.suffix != ".md"):
+                name = places.show(path)
+                remedy = f"claude-hooks add --script {name} --event EVENT"
+                yield Problem(
+                    Location(path, Lines(text)), f"no hook runs {name}", "It never runs.", remedy, "never-fires"
+                )

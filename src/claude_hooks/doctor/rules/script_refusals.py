@@ -1,0 +1,226 @@
+"""Scripts: refusing"""
+
+import re
+from collections.abc import Iterator
+
+from claude_hooks.doctor import intent
+from claude_hooks.doctor.code_rules import can_block, excerpt, guard, is_async, open_effect, with_script
+from claude_hooks.doctor.finding import Problem, rule
+from claude_hooks.doctor.hook_code import Use, scripts, single_event_uses, uses
+from claude_hooks.doctor.reading.facts import Exit
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.spec.answers import STOP_EVENTS, effects
+from claude_hooks.spec.events import EVENTS
+
+_HEALTHY = with_script(guard())
+_CHECKERS = r"\b(?:\w*tests?|\w*lint|ruff|mypy|tsc|\w*check)\b(?! -\w )"
+_PRECONDITION = r"\bcd |command -v|which |-z |^\(?!\w+\)?$|^not \w+$|\bjq\b|\$#|argv"
+
+
+@rule("warning", bad=with_script(guard('echo "Blocked: rm -rf" >&2\n  exit 1')), good=_HEALTHY)
+def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook refuses with an exit code other than 2.
+
+    Exit 1 is an error of the hook's own: the call goes ahead, and Claude is not told. An exit after a message
+    about the hook's own trouble, or in an exception handler, is left alone.
+    """
+    for use in single_event_uses(snapshot):
+        hook, code, facts = use.hook, use.code, use.facts
+        if is_async(hook) or EVENTS[hook.event].replaces_builtin or hook.event == "PermissionRequest":
+            continue
+        if not can_block(hook) and effects(hook.event).objection_to != "claude":
+            continue
+        cost = "Nothing is stopped, and Claude is not told." if can_block(hook) else "Claude is not told."
+        fails_closed = hook.handler.get("onFailure") == "block" and effects(hook.event).takes_on_failure
+        for step in facts.exits:
+            if step.code not in (0, 2, None) and not fails_closed and _means_to_refuse(use, step):
+                start, end = code.offsets(step.span)
+                written = re.sub(rf"\b{step.code}(?=\)?;?$)", "2", code.text[start:end])
+                fix = code.replace(start, end, written, safe=False) if written != code.text[start:end] else None
+                message = f"exit {step.code} is an error, not a refusal"
+                yield Problem(code.where(start, end), message, cost, "exit with 2", open_effect(hook), fix, hook)
+        if can_block(hook) and not intent.may_block(facts) and not facts.delegates and _only_exits_0(use):
+            for output in facts.outputs:
+                if output.context.branches and intent.reports_refusal(output.value.text):
+                    message, remedy = f"the hook says {excerpt(output.value.text)}, but exits 0", "exit with 2"
+                    yield Problem(code.locate(output.span), message, cost, remedy, "fails-open", hook=hook)
+
+
+def _only_exits_0(use: Use) -> bool:
+    return all(step.code == 0 for step in use.facts.exits)
+
+
+def _means_to_refuse(use: Use, step: Exit) -> bool:
+    if intent.is_rescue(step) or step.context.exit_lost or any(output.is_json for output in step.said):
+        return False
+    said, branches = intent.words(step.said), step.context.branches
+    if intent.reports_refusal(said) or (intent.refuses(said) and not intent.is_own_trouble(said)):
+        return True
+    if not branches or intent.blocks(use.facts) or intent.is_own_trouble(said):
+        return False
+    test = branches[-1].test
+    if re.search(_CHECKERS, test) and not re.search(r"command -v|which |^test ", test):
+        return True
+    if re.search(_PRECONDITION, test) and "grep" not in test:
+        return False
+    return (can_block(use.hook) and branches[-1].on_input) or bool(
+        re.search(r"(?i)\b(?:fix|first|before|instead)\b", said)
+    )
+
+
+@rule("warning", bad=with_script(guard(), command="{} || true"), good=_HEALTHY)
+def refusal_is_lost(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook exits 2, but that code does not reach Claude Code.
+
+    The command discards it with `|| true`, a pipe, `&` or a later command. Or the `exit` ends only a subshell, or
+    Python's bare `except` catches it.
+    """
+    cost = "The hook never blocks."
+    for launch, script in scripts(snapshot):
+        hook, lost = launch.hook, launch.context.status_lost
+        if lost and can_block(hook) and launch.context.stdout + launch.context.stderr:
+            exits = [step for step in script.facts.exits if step.code == 2 and not intent.is_rescue(step)]
+            is_captured = launch.context.exit_lost == "$(...)" or launch.invocation.program in (".", "source")
+            if exits and not is_captured and not any(output.is_json for output in script.facts.outputs):
+                message, remedy = f"the script's exit 2 is lost to {lost}", "let the script be the whole command"
+                yield Problem(launch.where, message, cost, remedy, "fails-open", hook=hook)
+    for hook, code, _ in uses(snapshot):
+        for step in code.facts.exits if can_block(hook) else ():
+            if step.code == 2 and (lost := step.context.exit_lost) and not intent.is_rescue(step):
+                is_python = "except" in lost
+                message = f"this exit {'is caught by' if is_python else 'ends only'} {lost}"
+                remedy = "catch Exception" if is_python else "pass the status on with || exit, or exit outside it"
+                yield Problem(code.locate(step.span), message, cost, remedy, "fails-open", hook=hook)
+
+
+@rule("warning", bad=with_script(guard('echo "Blocked: rm -rf"\n  exit 2')), good=_HEALTHY)
+def reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook exits 2 with its reason on stdout.
+
+    The reason is read from stderr. Without one, Claude learns only "No stderr output", and tends to try again.
+    """
+    cost = 'All that is passed on is "No stderr output".'
+    for hook, code, _ in uses(snapshot):
+        if not effects(hook.event).objection_to or is_async(hook) or hook.event == "PermissionRequest":
+            continue
+        reasons = [one.context.branches for one in code.facts.outputs if one.stream == "stderr" or one.is_json]
+        for step in code.facts.exits:
+            if step.code != 2 or not step.said or step.said[-1].stream != "stdout":
+                continue
+            own = step.context.branches
+            if not any(other[: len(own)] == own[: len(other)] for other in reasons):
+                start, end = code.offsets(step.said[-1].span)
+                is_echo = len(step.said) == 1 and code.text.startswith(("echo ", "printf "), start)
+                fix = code.replace(end, end, " >&2") if is_echo else None
+                message = "the reason for exit 2 goes to stdout"
+                yield Problem(code.where(start, end), message, cost, "print it to stderr", "unseen", fix, hook)
+    for launch, script in scripts(snapshot):
+        is_diverted = launch.context.stderr != "stderr" and not launch.context.status_lost and can_block(launch.hook)
+        if (
+            is_diverted
+            and launch.context.stdout
+            and any(step.code == 2 and intent.words(step.said) for step in script.facts.exits)
+        ):
+            message, remedy = "the command redirects the script's stderr, which holds its reason", "remove the 2>"
+            yield Problem(launch.where, message, cost, remedy, "unseen", hook=launch.hook)
+
+
+def _idle_refusals(snapshot: Snapshot) -> list[tuple[bool, Problem]]:
+    """Refusals on events that cannot be refused, each with whether anyone still gains from it."""
+    found, guarding = (
+        [],
+        {use.code for use in uses(snapshot) if can_block(use.hook) and use.hook.event != "PermissionRequest"},
+    )
+    for hook, code, _ in single_event_uses(snapshot):
+        if code in guarding or is_async(hook) or EVENTS[hook.event].replaces_builtin:
+            continue
+        told = effects(hook.event).objection_to
+        for step in intent.blocks(code.facts):
+            said = intent.words(step.said) if isinstance(step, Exit) else str(step.answer).replace("'deny'", "")
+            message, remedy = f"{hook.event} cannot be blocked", "refuse on PreToolUse or UserPromptSubmit"
+            if intent.is_rescue(step):
+                continue
+            if hook.event == "PermissionRequest":
+                if not isinstance(step, Exit) or any(output.is_json for output in step.said):
+                    continue
+                is_told, message = False, "PermissionRequest ignores exit 2"
+                remedy = 'answer with "decision": {"behavior": "deny"}, or move the hook to PreToolUse'
+            elif told == "claude":
+                if not intent.refuses(said):
+                    continue
+                is_told, message = True, f"by {hook.event} the call has already run"
+            elif not isinstance(step, Exit) and intent.decision(step.answer) == "deny":
+                continue
+            else:
+                is_told = bool(told) and isinstance(step, Exit) and not intent.refuses(said)
+            cost = (
+                f"Nothing is stopped; {'Claude' if told == 'claude' else 'the user'} is only told."
+                if is_told
+                else "Nothing is stopped."
+            )
+            found.append((is_told, Problem(code.locate(step.span), message, cost, remedy, "fails-open", hook=hook)))
+            break
+    return found
+
+
+@rule("warning", bad=with_script(guard(), "PermissionRequest"), good=_HEALTHY)
+def refusal_has_no_effect(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook refuses on an event that takes no such refusal.
+
+    SessionStart, Notification and their like cannot be blocked, and PermissionRequest only by a JSON answer.
+    """
+    return (problem for is_told, problem in snapshot.derived(_idle_refusals) if not is_told)
+
+
+@rule("note", bad=with_script(guard(), "PostToolUse"), good=_HEALTHY)
+def refusal_only_informs(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook refuses when it is too late, so that its reason is only passed on.
+
+    A guard belongs on PreToolUse. On PostToolUse the call has already run.
+    """
+    return (problem for is_told, problem in snapshot.derived(_idle_refusals) if is_told)
+
+
+_REVIEW = '[ -f reviewed ] || { echo "Review the change first." >&2; exit 2; }'
+
+
+@rule(
+    "warning",
+    bad=with_script(_REVIEW, "Stop"),
+    good=with_script(f'[ "$(jq .stop_hook_active)" = true ] && exit 0\n{_REVIEW}', "Stop"),
+)
+def stop_hook_loops(snapshot: Snapshot) -> Iterator[Problem]:
+    """A Stop hook blocks without looking at `stop_hook_active`.
+
+    If Claude cannot satisfy it, every attempt to stop is blocked until Claude Code overrides the hook after eight
+    rounds. A hook that keeps a marker or a count of its own is left alone.
+    """
+    for hook, code, _ in single_event_uses(snapshot):
+        facts = code.facts
+        if hook.event not in STOP_EVENTS or not can_block(hook) or facts.keeps_state or facts.delegates:
+            continue
+        continuing = [one for one in facts.outputs if "additionalContext" in str(one.answer)]
+        looks_back = re.search(r"(?im)^[^#\n]*(?:stop_?hook_?active|transcript_path|last_assistant_message)", code.text)
+        steps = [step for step in (*intent.blocks(facts), *continuing) if not intent.is_rescue(step)]
+        if steps and not looks_back:
+            message = "this keeps Claude working, and the hook never checks stop_hook_active"
+            cost = "If Claude cannot satisfy the hook, each turn runs eight more rounds."
+            remedy = "exit 0 when stop_hook_active is true"
+            yield Problem(code.locate(steps[0].span), message, cost, remedy, "loops", hook=hook)
+
+
+@rule(
+    "warning",
+    bad=with_script('claude -p "Sum up the last commit." >> notes.log', "Stop"),
+    good=with_script('claude --bare -p "Sum up the last commit." >> notes.log', "Stop"),
+)
+def starts_itself(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook starts Claude Code, and the new session fires the same hook.
+
+    That goes on without end, and each session costs tokens. `doctor --run` does not run such a hook.
+    """
+    for use in single_event_uses(snapshot):
+        if call := intent.unguarded_session(use):
+            message, cost = f"this session fires {use.hook.event} again", "Sessions start each other without end."
+            remedy = "pass --settings '{\"disableAllHooks\": true}', or export a marker and exit when it is set"
+            yield Problem(use.code.locate(call.span), message, cost, remedy, "loops", hook=use.hook)

@@ -1,0 +1,335 @@
+"""Trial runs, with `doctor --run`"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from claude_hooks.doctor import intent
+from claude_hooks.doctor.code_rules import can_block, excerpt, failure, guard, is_async, open_effect, with_script
+from claude_hooks.doctor.finding import Finding, Problem, at_field, example, rule
+from claude_hooks.doctor.hook_code import launches, uses
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.settings.source import Hook
+from claude_hooks.spec.answers import effects
+from claude_hooks.spec.events import EVENTS
+
+if TYPE_CHECKING:
+    from claude_hooks.doctor.trials import Run, Trial
+
+_SLOW_MS = 1000
+_FREQUENT_EVENTS = ("UserPromptSubmit", "PostToolBatch", "MessageDisplay", "SessionStart")
+_BROKEN = (
+    r"(?m)command not found|: not found$|^Traceback \(most|^\w*Error\b.*\n\s+at |^jq: (?:parse )?error|^parse error"
+    r"|^(?!\s)(?:\S.*: (?:line )?\d+: .*(?i:syntax error|unbound var|parameter not set|bad subst|operator|expected"
+    r"|No such file|cannot (?:open|create)|Permission denied)|usage: .*(?:\n.*)*: error:|grep: (?:Un|Inv|Trail))"
+)
+_ABOUT_OUR_FILE = r"outside (?:of )?(?:the )?(?:repo|project|base|root)|not in the subpath|No such device"
+_EXPLAINING = ("command_", "script_", "exec_form")
+_LATENT = ("relative-path", "machine-specific-path", "not-executable-in-git")
+
+
+def _explains(finding: Finding, snapshot: Snapshot) -> bool:
+    """Whether a finding from reading may be why a run goes wrong."""
+    rule = finding.rule
+    is_latent = rule.name in _LATENT or (rule.name == "unquoted-path" and " " not in str(snapshot.places.project))
+    is_about_code = rule.needs == "run" or rule.check.__module__.rpartition(".")[2].startswith(_EXPLAINING)
+    return is_about_code and rule.severity != "note" and not is_latent
+
+
+def _findings_about(snapshot: Snapshot, hook: Hook) -> list[Finding]:
+    paths = {launch.path for launch in launches(snapshot) if launch.hook is hook}
+    sharing = [launch.hook for launch in launches(snapshot) if launch.path and launch.path in paths]
+    return [
+        finding
+        for finding in snapshot.findings
+        if finding.problem.hook is hook
+        or (
+            finding.problem.hook in sharing
+            and finding.rule.needs != "run"
+            and (finding.problem.where.file in paths or finding.rule.name == "not-executable")
+        )
+    ]
+
+
+def _trials(snapshot: Snapshot) -> "list[Trial]":
+    from claude_hooks.doctor.trials import trials
+
+    return snapshot.derived(trials)
+
+
+def _first(
+    snapshot: Snapshot, judge: "Callable[[Trial, Run], Problem | None]", alone: bool = True
+) -> Iterator[Problem]:
+    """For each hook, the first run with a problem. With `alone`, only if nothing else explains it."""
+    for trial in _trials(snapshot):
+        if not (alone and any(_explains(finding, snapshot) for finding in _findings_about(snapshot, trial.hook))):
+            problems = (problem for run in trial.runs if (problem := judge(trial, run)))
+            if problem := next(problems, None):
+                yield problem
+
+
+def _problem(hook: Hook, run: "Run", what: str, cost: str, remedy: str, effect: str | None = None) -> Problem:
+    return Problem(at_field(hook, "command"), f"given {run.sample.label}, {what}", cost, remedy, effect, hook=hook)
+
+
+def _complaint(run: "Run") -> str:
+    """The line of stderr that says most."""
+    lines = [line for line in run.result.stderr.splitlines() if line.strip()]
+    telling = [line for line in lines if re.search(r"(?i)error\b|not found|no such", line) and line[0] != " "]
+    return f": {excerpt((telling or lines)[-1], 160)}" if lines else " and prints no error"
+
+
+def _through_helper(text: str, event: str = "PreToolUse") -> dict[str, object]:
+    """An example whose fault is in a second file, where reading does not look."""
+    return with_script('. "$CLAUDE_PROJECT_DIR"/lib.sh', event) | {"lib.sh": text + "\n"}
+
+
+_HEALTHY = _through_helper(guard())
+
+
+@rule("warning", needs="run", bad=_through_helper(guard('echo "Blocked: rm -rf" >&2\n  exit 1')), good=_HEALTHY)
+def trial_refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook objects to a sample call, but does not block it.
+
+    It says that it has blocked the call, or fails only on a call that a guard would refuse.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        code, said = run.result.exit_code, run.result.stderr.strip() or run.result.stdout.strip()
+        if run.sample.kind != "refusable" or not can_block(trial.hook) or run.answer.decision or code is None:
+            return None
+        is_alone = code != 0 and trial.runs[0].result.exit_code == 0 and not re.search(_BROKEN, said)
+        if not is_alone and not intent.reports_refusal(said):
+            return None
+        what = f"the hook exits {code}" + (f" with {excerpt(said)}" if said else "")
+        remedy = (
+            'answer with "decision": {"behavior": "deny"}' if trial.hook.event == "PermissionRequest" else "exit with 2"
+        )
+        return _problem(trial.hook, run, what, "The call goes ahead.", remedy, "fails-open")
+
+    return _first(snapshot, judge)
+
+
+@rule("warning", needs="run", bad=_through_helper('set -u\necho "$BRANCH"'), good=_HEALTHY)
+def trial_crash(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook fails on a sample event.
+
+    It exits with a code other than 0 and 2, or its stderr has an error of the shell, Python, Node or jq.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook, result = trial.hook, run.result
+        miss = run.miss("not-started", "not-found", "not-executable", "exit-code", "flood")
+        # After a tool call or a turn, exit 2 with a traceback is a report on the user's code.
+        is_report = result.exit_code == 2 and hook.event not in ("PreToolUse", "UserPromptSubmit")
+        is_broken = (
+            not is_report
+            and not intent.has_effect(run.answer._replace(decision=None))
+            and re.search(_BROKEN, result.stderr)
+        )
+        if not (miss or is_broken) or not run.sample.is_faithful or re.search(_ABOUT_OUR_FILE, result.stderr):
+            return None
+        if miss and miss.kind == "exit-code" and run.answer.decision == "block" and not is_broken:
+            return None
+        ending = (
+            miss.message if miss and result.exit_code is None else f"the hook exits {result.exit_code}{_complaint(run)}"
+        )
+        message, remedy = f"given {run.sample.label}, {ending}", f"see it fail with claude-hooks test {hook.event}"
+        problem = failure(hook, at_field(hook, "command"), message, remedy, result.exit_code or 1)
+        if result.exit_code == 0 or run is not trial.runs[0]:
+            effect = None if run.answer.decision else open_effect(hook)
+            return problem._replace(cost="The hook does not do its work on such an event.", effect=effect)
+        return problem
+
+    return _first(snapshot, judge)
+
+
+_DENY = """echo '{"decision": "block", "reason": "No rm -rf."}'"""
+
+
+@rule("warning", needs="run", bad=_through_helper("echo Welcome\n" + guard(_DENY)), good=_through_helper(guard(_DENY)))
+def trial_invalid_answer(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook gives an answer that Claude Code rejects or ignores.
+
+    A common cause is a shell profile that prints a greeting before the JSON.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        miss, hook = intent.answer_fault(run.answer), trial.hook
+        if miss is None or (run.result.exit_code == 2 and run.result.stderr.strip()):
+            return None
+        is_quoted = (
+            miss.kind == "text-around-json" and run.answer.context and "hookSpecificOutput" not in run.result.stdout
+        )
+        if is_quoted and not re.search(r'"(?:decision|systemMessage)"', run.result.stdout[-500:]):
+            return None
+        what = f"{miss.message}: {excerpt(run.result.stdout, 60)}"
+        remedy = "print one valid JSON object to stdout, and nothing else"
+        return _problem(hook, run, what, "The answer has no effect.", remedy, open_effect(hook))
+
+    return _first(snapshot, judge)
+
+
+@rule("warning", needs="run", bad=_through_helper(guard("exit 2")), good=_HEALTHY)
+def trial_block_without_reason(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook blocks a sample event, and gives no reason.
+
+    Claude cannot tell what to do differently, and tends to try again.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        miss, remedy = run.miss("block-without-reason"), "print the reason to stderr, or put it in the answer"
+        return miss and _problem(trial.hook, run, miss.message, "Nobody learns what was wrong.", remedy, "unseen")
+
+    return _first(snapshot, judge)
+
+
+@rule(
+    "warning",
+    needs="run",
+    bad=with_script(guard().replace("grep -q 'rm -rf'", "jq .tool_input.command | grep -qE 'rm -rf|'")),
+    good=_HEALTHY,
+)
+def trial_blocks_everything(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook that looks at the command or the prompt refuses every sample, also the ordinary one.
+
+    A hook that refuses without looking, or one behind an `if`, is taken to mean it.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook = trial.hook
+        reads = [read.path[-1] for use in uses(snapshot) if use.hook is hook for read in use.facts.reads]
+        if hook.handler.get("if") or not can_block(hook) or not {"command", "prompt"} & set(reads):
+            return None
+        if len(trial.runs) < 3 or any(other.answer.decision != "block" for other in trial.runs):
+            return None
+        what, cost = f"the hook refuses: {excerpt(run.answer.reason)}", "It refused every other sample too."
+        return _problem(hook, run, what, cost, "check the condition that leads to the refusal", "blocks-everything")
+
+    return _first(snapshot, judge)
+
+
+@rule(
+    "warning",
+    needs="run",
+    bad=_through_helper('echo "Run the tests." >&2\nexit 2', "Stop"),
+    good=_through_helper('[ "$(jq .stop_hook_active)" = true ] && exit 0\necho "Run the tests." >&2\nexit 2', "Stop"),
+)
+def trial_stop_hook_loops(snapshot: Snapshot) -> Iterator[Problem]:
+    """A Stop hook keeps blocking while `stop_hook_active` is true.
+
+    Claude Code overrides it only after eight rounds.
+    """
+    from claude_hooks.doctor.trials import keeps_claude_working
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        if (
+            run is not trial.runs[-1]
+            or len(trial.runs) < 5
+            or run.sample.kind != "repeated"
+            or not keeps_claude_working(run)
+        ):
+            return None
+        what, cost = f"the hook blocks {len(trial.runs) - 1} times in a row", "Each turn runs eight more rounds."
+        return _problem(trial.hook, run, what, cost, "exit 0 when stop_hook_active is true", "loops")
+
+    return _first(snapshot, judge)
+
+
+@rule(
+    "warning",
+    needs="run",
+    bad=example("SessionStart", command="seq 5000"),
+    good=example("SessionStart", command="seq 50"),
+)
+def trial_context_too_long(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook adds more than 10,000 characters of context.
+
+    Claude then gets only the first 2,000, and the path of a file with the rest.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        what, cost = f"the hook adds {len(run.answer.context):,} characters", "Claude gets only the first 2,000."
+        return run.miss("too-long") and _problem(trial.hook, run, what, cost, "keep it under 10,000", "cut-short")
+
+    return _first(snapshot, judge, alone=False)
+
+
+@rule(
+    "warning",
+    needs="run",
+    bad=example("SessionStart", command="sleep 2 &"),
+    good=example("SessionStart", command="sleep 2 >/dev/null 2>&1 &"),
+)
+def trial_output_held_open(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook leaves a child running that holds its stdout or stderr open.
+
+    Claude Code waits for the output to end before it gives up. If a PreToolUse hook allows or rewrites the call,
+    that call is blocked.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        if not run.miss("held-pipes") or is_async(trial.hook):
+            return None
+        cost = "The session waits each time, and what the child prints later is lost."
+        remedy = "start the child with >/dev/null 2>&1 &"
+        return _problem(trial.hook, run, "a child of the hook keeps its output open", cost, remedy, "slow")
+
+    return _first(snapshot, judge)
+
+
+@rule("warning", needs="run", bad=example(command="sleep 1", timeout=0.2), good=example(timeout=5))
+def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook does not finish within its timeout.
+
+    Claude Code ends it and discards its answer, so a guard lets the call through.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook, miss = trial.hook, run.miss("timeout")
+        if not miss or any(one.rule.name == "session-end-budget" for one in _findings_about(snapshot, hook)):
+            return None
+        message = f"given {run.sample.label}, {miss.message}"
+        return failure(hook, at_field(hook, "command"), message, 'make it quicker, or raise "timeout"')
+
+    return _first(snapshot, judge, alone=False)
+
+
+@rule("note", needs="run", bad=example("SessionStart", command="sleep 1.1"), good=example("SessionStart"))
+def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook that the session waits for takes a second or more on a frequent event.
+
+    Any hook that is still running after 20 seconds is also reported, and ended.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook, unfinished = trial.hook, run.miss("gave-up")
+        is_frequent = EVENTS[hook.event].is_tool_event or hook.event in _FREQUENT_EVENTS
+        if is_async(hook) or run.miss("timeout") or not (unfinished or (is_frequent and trial.ms >= _SLOW_MS)):
+            return None
+        what = unfinished.message if unfinished else f"the hook takes {trial.ms / 1000:.1f} s"
+        remedy = (
+            "narrow its matcher, or make it quicker" if can_block(hook) else 'make it quicker, or set "async": true'
+        )
+        return _problem(hook, run, what, f"The session waits for it on each {hook.event}.", remedy, "slow")
+
+    return _first(snapshot, judge, alone=False)
+
+
+@rule("note", needs="run", bad=example("PostToolUse", command="date"), good=example("SessionStart", command="date"))
+def trial_output_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook prints text and exits 0 on an event where that goes only to the debug log.
+
+    That is harmless for a progress message, but not for advice that Claude should get.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook = trial.hook
+        is_known = any(one.rule.name == "output-not-seen" for one in _findings_about(snapshot, hook))
+        if not run.miss("unseen-output") or is_known or is_async(hook) or not effects(hook.event).takes_context:
+            return None
+        what = f"nobody sees {excerpt(run.result.stdout or run.result.stderr, 50)}"
+        remedy = 'answer with "additionalContext" for Claude, or "systemMessage" for the user'
+        return _problem(hook, run, what, "It goes only to the debug log.", remedy, "unseen")
+
+    return _first(snapshot, judge)

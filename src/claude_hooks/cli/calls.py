@@ -54,12 +54,12 @@ def build_payload(
 ) -> Payload:
     saved = _saved_payload(event, file) if file else {}
     if subject and not event.subject:
-        raise UsageError(f"{event.name} has no subject, so {subject} cannot be used")
+        terminal.warn(f"{event.name} has no subject, so {subject} is ignored.")
     given = json_object("--input", json_text) if json_text else {}
     if not event.is_tool_event:
-        if subject and not event.open_values and subject not in event.values:
+        if subject and event.values and not event.open_values and subject not in event.values:
             hint = did_you_mean(subject, event.values) or f" It is one of {', '.join(event.values)}."
-            raise UsageError(f"{subject} is not a {event.subject} of {event.name}.{hint}")
+            terminal.warn(f"{subject} is not a {event.subject} of {event.name}.{hint}")
         example = payloads.build(event, project, subject)
         chosen = {event.subject: subject} if subject and event.subject else {}
         return payloads.build(event, project, subject, saved | chosen | given | _typed(short, example, event.name))

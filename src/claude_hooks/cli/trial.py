@@ -59,7 +59,7 @@ def test(
         terminal.say_json(trial.as_json(verdict, runs, matches, payload))
     else:
         trial.say_trial(setup.places, event, payload, verdict, runs, matches)
-    if expect and not verdict.meets(expect):
+    if expect and not verdict.meets(expect, event):
         raise Refusal(f"expected {expect}, but the verdict is {verdict.decision}")
     if expect and not verdict.blocked and any(run.result.ending == "gave-up" for run in runs):
         raise Refusal(f"expected {expect}, but a handler did not answer within --wait {wait:g}")

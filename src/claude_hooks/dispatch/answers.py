@@ -163,7 +163,12 @@ def _after_failure(
         detail = "" if result.exit_code is None or failure.kind == "wrong-event-name" else result.stderr.strip()
         reason = f"the hook failed, which blocks here ({failure.message})\n{detail}".strip()
         return Answer("block", reason, halt=answer.halt, failure=failure)
-    return answer if said.fields is not None else answer._replace(failure=failure)
+    if said.fields is not None:
+        return answer
+    effects = spec.effects(event.name)
+    cause = result.stderr.strip() if result.exit_code and not said.error else ""
+    notice = f"{event.name} hook error: {cause or failure.message}"
+    return answer._replace(failure=failure, message=notice if effects.shows_messages or effects.objection_to else "")
 
 
 def _slips(event: Event, result: Result, said: Output, answer: Answer) -> Iterator[NearMiss]:

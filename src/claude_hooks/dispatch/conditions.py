@@ -3,16 +3,19 @@
 import os
 import posixpath
 import re
+import warnings
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from claude_hooks.dispatch import bash_reading, command_rules
+from claude_hooks.dispatch import bash_reading, command_rules, regexes
 from claude_hooks.dispatch.matcher_flaws import closest
 from claude_hooks.spec import tools
 from claude_hooks.spec.events import Event
 
 PATTERN_TOOLS = (*tools.SHELL_TOOLS, *tools.FILE_TOOLS, *tools.SEARCH_TOOLS)
 """With any other tool, a rule that has a pattern never matches."""
+_HARMLESS_STARS = 3
+"""With more, a path pattern could backtrack for long."""
 
 
 class Rule(NamedTuple):
@@ -98,7 +101,7 @@ class ToolCall:
         path = self._posix(self.value)
         path = self._posix(self.home) + path[1:] if path.startswith("~/") else path
         path = posixpath.normpath(posixpath.join(self._posix(self.cwd), path))
-        return {path} if self.platform == "win32" or "\0" in path else {path, os.path.realpath(path)}
+        return {path, os.path.realpath(path)} if self.platform != "win32" and path.isprintable() else {path}
 
     def _posix(self, path: str) -> str:
         if self.platform != "win32":
@@ -118,13 +121,19 @@ class ToolCall:
 
 
 def _is_ignored(line: str, relative: str) -> bool:
-    from pathspec import PathSpec
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-    # The client has no negated character classes.
-    line = re.sub("/+", "/", line).replace("[!", r"[\!")
     try:
-        spec = PathSpec.from_lines("gitignore", [line], backend="simple")
+        # Python warns of the `[[` in a name such as [[...slug]]. The client has no negated character classes.
+        with warnings.catch_warnings(action="ignore"):
+            pattern = GitIgnoreBasicPattern(re.sub("/+", "/", line).replace("[!", r"[\!"))
     except (ValueError, re.error):
         return False
+    if not (pattern.include and pattern.regex):
+        return False
     # As in git, whatever lies in a folder that matches is matched too.
-    return any(spec.match_file(relative[: end.start()]) for end in re.finditer("/|$", relative))
+    paths = [relative[: end.start()] for end in re.finditer("/|$", relative)]
+    if len(re.findall(r"\*+", line)) <= _HARMLESS_STARS:
+        return any(map(pattern.regex.search, paths))
+    regex = pattern.regex.pattern
+    return not regexes.syntax_error(regex) and any(regexes.search(regex, path) for path in paths)

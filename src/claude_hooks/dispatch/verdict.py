@@ -31,10 +31,10 @@ class Verdict(NamedTuple):
     claude_sees: str
     user_sees: str
 
-    def meets(self, expected: str) -> bool:
+    def meets(self, expected: str, event: Event) -> bool:
         if expected in ("block", "deny"):
             return self.decision in ("block", "deny")
-        if expected in ("allow", "pass"):
+        if expected == "pass" or (expected == "allow" and event.name != "PermissionRequest"):
             # A good guard stays silent on a harmless call, and people still say that it allows the call.
             return self.decision in ("allow", "none")
         return self.halts if expected == "stop" else self.decision == expected
@@ -69,7 +69,7 @@ def conclude(event: Event, answers: Sequence[Answer]) -> Verdict:
     for_claude = [*(reasons if effects.objection_to == "claude" else ()), *(_cut(answer.context) for answer in answers)]
     for_user = [
         *(reasons if effects.objection_to else ()),
-        *(text for answer in answers for text in _notices(event, answer, winner)),
+        *(text for answer in answers for text in _notices(answer, winner)),
     ]
     goes_on = not halts and not (blocked and effects.objection_to != "claude")
     rewrites = [answer.updated_input for answer in answers if answer.updated_input is not None and not blocked]
@@ -92,14 +92,9 @@ def _name(event: Event, winner: str, blocked: bool, halts: bool) -> str:
     return "none" if winner == "block" and not spec.effects(event.name).takes_block else winner
 
 
-def _notices(event: Event, answer: Answer, winner: str) -> list[str]:
-    effects = spec.effects(event.name)
-    notices = [_cut(answer.message), answer.halt or ""]
-    if answer.decision == winner and winner in ("ask", "allow"):
-        notices.append(answer.reason)
-    if answer.failure and answer.decision != "block" and (effects.shows_messages or effects.objection_to):
-        notices.append(f"{event.name} hook error: {answer.failure.message}")
-    return notices
+def _notices(answer: Answer, winner: str) -> list[str]:
+    shows_reason = answer.decision == winner and winner in ("ask", "allow")
+    return [_cut(answer.message), answer.halt or "", answer.reason if shows_reason else ""]
 
 
 def _cut(text: str) -> str:

@@ -38,7 +38,7 @@ def meaning(run: Run) -> str:
         f"answers {answer.decision}": answer.decision not in (None, "block"),
         "rewrites the input": answer.updated_input is not None,
         "adds context for Claude" + ", which keeps it working" * keeps_working: answer.context,
-        "shows the user a message": answer.message,
+        "shows the user a message": answer.message and not answer.failure,
         "ends the turn": answer.halt is not None,
         f"sets {', '.join(answer.other or ())}": answer.other,
         "sets variables for later commands": run.result.exported,

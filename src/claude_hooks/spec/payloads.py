@@ -80,7 +80,7 @@ EVENT_FIELDS: dict[str, dict[str, Any]] = {
 BEFORE_ANY_PROMPT = ("Setup", "SessionStart", "InstructionsLoaded")
 
 SESSION_START_FIELDS: dict[str, dict[str, Any]] = {
-    "compact": {"model": MODELS["opus"]},
+    "compact": {"model": MODELS["opus"], "prompt_id": _UUID},
     **{
         source: {
             "seconds_since_last_response": 60,

@@ -14,7 +14,7 @@ from claude_hooks.cli import options
 from claude_hooks.doctor.engine import all_rules, diagnose
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import Refusal, UsageError, did_you_mean
-from claude_hooks.files import DISK, Files
+from claude_hooks.files import Files
 from claude_hooks.report import findings, secrets, terminal
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
@@ -97,7 +97,7 @@ def lint(
 
     places = Places.find(Machine.detect(), project) if paths else options.find_places(project)
     named = [Path(os.path.abspath(path)) for path in paths or [places.project]]
-    missing = [path for path in named if not DISK.status(path)]
+    missing = [path for path in named if not os.path.lexists(path)]
     found = targets(path for path in named if path not in missing)
     for target in found if fix or unsafe_fixes else ():
         # The history is all that comes from this machine, so that `undo` works.

@@ -33,6 +33,9 @@ def diagnose(snapshot: Snapshot) -> list[Finding]:
             if (key := (rule.name, problem.where.file, problem.where.start, problem.message)) not in seen:
                 seen.add(key)
                 snapshot.findings.append(Finding(rule, problem))
+    if explained := {problem.where for _, problem in snapshot.findings if problem.is_root_cause}:
+        kept = (each for each in snapshot.findings if each.problem.is_root_cause or each.problem.where not in explained)
+        snapshot.findings = list(kept)
     silenced = snapshot.derived(silences)
     findings = [finding for finding in snapshot.findings if not any(each.covers(finding) for each in silenced)]
     return sorted(findings, key=lambda finding: (str(finding.problem.where.file), finding.problem.where.start))

@@ -51,6 +51,8 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     hook: Hook | None = None
     """The hook that it is about, by which the finding can be switched off."""
+    is_root_cause: bool = False
+    """What other rules say about the same spot follows from it, and is left out."""
 
 
 Check = Callable[["Snapshot"], Iterable[Problem]]

@@ -29,6 +29,9 @@ def _protected_places(snapshot: Snapshot) -> set[Path]:
 def _is_protected(snapshot: Snapshot, finding: Finding) -> bool:
     hook, fix = finding.problem.hook, finding.problem.fix
     is_theirs = hook and (hook.source.layer == "managed" or getattr(hook.source, "plugin", None))
+    # Edits are for JSON, not for frontmatter.
     return bool(
-        is_theirs or (fix and not snapshot.derived(_protected_places).isdisjoint((fix.file, *fix.file.parents)))
+        is_theirs
+        or (fix and fix.edits and fix.file.suffix == ".md")
+        or (fix and not snapshot.derived(_protected_places).isdisjoint((fix.file, *fix.file.parents)))
     )

@@ -1,11 +1,12 @@
 """Questions about hooks that several rules ask."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from claude_hooks.dispatch import conditions, matchers
+from claude_hooks.dispatch.firing import identity
 from claude_hooks.dispatch.matcher_flaws import why_never_fires
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.scripts import known_variables, script_paths
@@ -72,6 +73,30 @@ def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
     if not EVENTS[hook.event].blocks or hook.handler.get("type") != "command":
         return False
     return hook.handler.get("onFailure") == "block" or bool(re.search(_REFUSAL, code(snapshot, hook)))
+
+
+def copies(snapshot: Snapshot) -> list[tuple[Hook, Hook]]:
+    """Each hook that an equal one replaces, for some calls or all, with that one."""
+    pairs = []
+    later: dict[Hashable, list[Hook]] = {}
+    for hook in reversed(snapshot.hooks):
+        if not hook.dropped_by and hook.source.layer not in ("skill", "agent"):
+            others = later.setdefault(identity(hook), [])
+            winner = next((other for other in others if subjects(other) & subjects(hook)), None)
+            pairs += [(hook, winner)] if winner else []
+            others += [] if winner else [hook]
+    return pairs
+
+
+def weakening(loser: Hook, winner: Hook) -> tuple[str, str] | None:
+    """How the copy that runs is less of a guard than the other, and what that costs."""
+    if not EVENTS[loser.event].blocks or loser.handler.get("async"):
+        return None
+    if winner.handler.get("async"):
+        return "is async", "The guard can no longer block."
+    if loser.handler.get("onFailure") == "block" != winner.handler.get("onFailure"):
+        return 'lacks "onFailure": "block"', "If the guard fails, the action now goes ahead."
+    return None
 
 
 def groups(snapshot: Snapshot) -> Iterator[tuple[Hook, Event, str]]:

@@ -56,7 +56,7 @@ def report_of(snapshot: Snapshot, findings: list[Finding], excerpts: bool = True
 
 
 def _row(finding: Finding, can_fix: bool, with_excerpt: bool) -> Row:
-    rule, (where, message, cost, remedy, effect, fix, hook) = finding
+    rule, (where, message, cost, remedy, effect, fix, hook, _) = finding
     return Row(
         rule.name,
         rule.severity,
@@ -110,8 +110,12 @@ def _columns(text: str) -> int:
 
 def say_report(report: Report, command: str, show: Callable[[Path], str]) -> None:
     for row in report.rows:
-        say(*_finding(row, command, show(Path(row.file))))
+        say_finding(row, command, show)
     say(*_summary(report, command))
+
+
+def say_finding(row: Row, command: str, show: Callable[[Path], str]) -> None:
+    say(*_finding(row, command, show(Path(row.file))))
 
 
 def _finding(row: Row, command: str, file: str) -> Iterator[Part]:

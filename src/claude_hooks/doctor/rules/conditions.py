@@ -92,7 +92,7 @@ def joined_if(snapshot: Snapshot) -> Iterator[Problem]:
         if event.takes_if and len(rules := _alternatives(text)) > 1:
             fix = None
             if hook.group is not hook.handler and "&&" not in text and " | " not in text.replace(") | ", ""):
-                copies = (Insert(hook.path, hook.handler | {"if": each}, int(hook.path[-1])) for each in rules[:-1])
+                copies = (Insert(hook.path, hook.handler | {"if": each}, int(hook.path[-1])) for each in rules[-2::-1])
                 fix = Fix(hook.source.path, (*copies, Put((*hook.path, "if"), rules[-1])))
             remedy = f"register the handler once for each of {', '.join(rules)}"
             message = '"if" holds one rule with one pattern, and has no alternatives'

@@ -50,7 +50,7 @@ def shell_syntax_in_exec_form(snapshot: Snapshot) -> Iterator[Problem]:
 
 def _problem(hook: Hook, field: tuple[str | int, ...], message: str, remedy: str, fix: Fix | None) -> Problem:
     cost = "The hook cannot start." if field == ("command",) else "The program gets this text as it is, and fails."
-    return Problem(at(hook.source, (*hook.path, *field)), message, cost, remedy, "fails-open", fix, hook)
+    return Problem(at(hook.source, (*hook.path, *field)), message, cost, remedy, "fails-open", fix, hook, True)
 
 
 def _holds_arguments(snapshot: Snapshot, command: str) -> bool:

@@ -68,9 +68,16 @@ def async_guard(snapshot: Snapshot) -> Iterator[Problem]:
     for hook, event in snapshot.derived(hooks.with_events):
         handler = hook.handler
         if handler.get("async") is True and not handler.get("asyncRewake") and hooks.is_guard(snapshot, hook):
+            if hook.id in snapshot.derived(_weaker_copies):
+                continue
             message, cost = "an async hook cannot block", f"{event.name} goes ahead whatever the hook answers."
             fix = _without(hook, "async")
             yield Problem(at_field(hook, "async"), message, cost, 'delete "async"', "fails-open", fix, hook)
+
+
+def _weaker_copies(snapshot: Snapshot) -> set[str]:
+    """These are reported as what disarms the other copy."""
+    return {winner.id for loser, winner in snapshot.derived(hooks.copies) if hooks.weakening(loser, winner)}
 
 
 def _is_in_milliseconds(timeout: float) -> bool:

@@ -1,5 +1,6 @@
 """JSON text"""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from claude_hooks.doctor.losses import fault_problem, faults_of
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import WHITESPACE, Document, Node, lookup
 from claude_hooks.jsontext.edits import Splice
+from claude_hooks.settings.faults import Fault
 
 _FILE = ".claude/settings.json"
 _GOOD = {_FILE: '{\n  "model": "opus"\n}\n'}
@@ -18,10 +20,15 @@ _REST_OF_LINE = re.compile(r"[ \t]*(\r?\n|\Z)")
 def unreadable_file(snapshot: Snapshot) -> Iterator[Problem]:
     """A settings file cannot be read.
 
-    It is a folder or a pipe, lacks read permission, is larger than 2 MiB or is nested more than 100 levels deep.
+    It is a folder, a pipe or a broken link, lacks read permission, is larger than 2 MiB or is nested more than 100
+    levels deep.
     """
     for source, fault in faults_of(snapshot, "unreadable", "too-deep"):
         yield fault_problem(snapshot, source, fault, "put a readable JSON file of ordinary size here")
+    for source in snapshot.setup.layers:
+        if not source.exists and os.path.islink(source.path):
+            fault = Fault("unreadable", "this is a link to a file that does not exist", True, span=(0, 0))
+            yield fault_problem(snapshot, source, fault, "point the link at the file, or delete it")
 
 
 @rule("error", bad={_FILE: "{\n  \"model\": 'opus'\n}\n"}, good=_GOOD)

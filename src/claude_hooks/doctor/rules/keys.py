@@ -24,6 +24,7 @@ _PERMISSIONS = frozenset(name.removeprefix("permissions.") for name in KEYS if "
 _GROUP = frozenset(("matcher", "hooks"))
 _FIELDS = {kind: frozenset(shape["properties"]) for kind, shape in HANDLERS.items()}
 _ANY_FIELD = frozenset().union(*_FIELDS.values())
+_MOVABLE = _FIELDS["command"] - {"type", "command", "args"}
 _LABELS = ("description", "comment", "name", "id", "note", "notes", "title", "label")
 _OTHER_HOMES = {
     "mcpServers": "in .mcp.json",
@@ -75,16 +76,18 @@ def _strangers(snapshot: Snapshot) -> Iterator[_Stranger]:
                 (): (source.value, _TOP),
                 ("permissions",): (lookup(source.value, ("permissions",)), _PERMISSIONS),
             }
+            if isinstance(env := lookup(source.value, ("env",)), dict):
+                objects["env",] = env, frozenset(name for name in env if name not in _TOP or name.islower())
         for hook in source.hooks:
             # Where a required key is missing, a stray one is most likely that key, and the fault names it.
             if hook.group is not hook.handler and hook.handler.keys() >= {*handler_schema(hook.handler)["required"]}:
                 objects[hook.group_path] = hook.group, _GROUP
                 objects[hook.path] = hook.handler, _FIELDS.get(str(hook.handler["type"]), _ANY_FIELD)
-        strays = {fault.path[0] for fault in source.faults if fault.kind == "stray-hooks"}
+        strays = {fault.path[:steps] for fault in source.faults if fault.kind == "stray-hooks" for steps in (1, 2)}
         for path, (owner, known) in objects.items():
             for key in owner if isinstance(owner, dict) else ():
                 is_remark = key in _LABELS or not key[:1].isalpha() or key.startswith("x-")
-                is_reported = not path and (key in EVENTS or (key in strays and fold(key) != "hooks"))
+                is_reported = (*path, key) in strays or (not path and key in EVENTS)
                 if key not in known and not is_remark and not is_reported:
                     yield _Stranger(source, (*path, key), owner, known)
 
@@ -110,14 +113,14 @@ def _misplaced(stranger: _Stranger) -> tuple[_Verdict, Problem] | None:
     source, path, owner, known = stranger
     key, value = stranger.key, owner[stranger.key]
     targets: list[JsonPath] = []
-    if known is _GROUP and key in _ANY_FIELD - {"type", "command"}:
+    if known is _GROUP and key in _MOVABLE:
         home, targets = "in each handler", [(*path[:-1], "hooks", index, key) for index in range(len(owner["hooks"]))]
     elif path[0] == "hooks" and key == "matcher":
         home = "in the group"
         targets = [(*path[:-3], key)] if len(lookup(source.value, path[:-2])) == 1 else []
     elif known is _TOP and key in _PERMISSIONS:
         home, targets = 'in "permissions"', [("permissions", key)]
-    elif known is _PERMISSIONS and key in _TOP:
+    elif path[0] in ("permissions", "env") and key in _TOP:
         home, targets = "at the top level", [(key,)]
     elif path[0] != "hooks" and key in _OTHER_HOMES:
         home = _OTHER_HOMES[key]

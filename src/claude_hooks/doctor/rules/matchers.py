@@ -9,6 +9,7 @@ from claude_hooks.dispatch import matchers
 from claude_hooks.dispatch.matcher_flaws import Flaw, branches, dead_names, why_never_fires
 from claude_hooks.doctor import hooks
 from claude_hooks.doctor.finding import Fix, Location, Problem, at, example, rule
+from claude_hooks.doctor.mistaken_names import mistaken_name
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.edits import Delete, Edit, Put
 from claude_hooks.settings.source import Hook
@@ -38,6 +39,7 @@ def _flaws(event: Event, matcher: str) -> tuple[list[Flaw], bool]:
         # `Bash|bash` loses nothing.
         is_covered = not flaw and all(each.suggestion and {*matchers.names(each.suggestion)} <= names for each in dead)
         return [each for each in dead if each.kind == "former-tool" or not is_covered], bool(flaw)
+    flaw = flaw or mistaken_name(event, matcher)
     return ([flaw], True) if flaw else (list(_dead_branches(event, matcher)) if kind == "regex" else [], False)
 
 
@@ -55,10 +57,16 @@ def _flawed(snapshot: Snapshot) -> dict[str, list[_Flawed]]:
     found: dict[str, list[_Flawed]] = {}
     for hook, event, matcher in hooks.groups(snapshot):
         flaws, is_dead = _flaws(event, matcher)
-        if flaws and event.name != "FileChanged":
+        if flaws and event.name != "FileChanged" and not _is_own_agent(snapshot, event, matcher):
             flaw = min(flaws, key=lambda flaw: flaw.kind == "former-tool")
             found.setdefault(_rule_for(snapshot, hook, flaw, is_dead), []).append(_Flawed(hook, flaw, is_dead))
     return found
+
+
+def _is_own_agent(snapshot: Snapshot, event: Event, matcher: str) -> bool:
+    folders = (snapshot.places.folder(scope) / "agents" for scope in snapshot.places.scopes)
+    paths = (folder / f"{name}.md" for folder in folders for name in matchers.names(matcher))
+    return event.subject == "agent_type" and any(map(snapshot.files.status, paths))
 
 
 def _rule_for(snapshot: Snapshot, hook: Hook, flaw: Flaw, is_dead: bool) -> str:
@@ -141,7 +149,8 @@ def dead_matcher(snapshot: Snapshot) -> Iterator[Problem]:
 def matcher_name(snapshot: Snapshot) -> Iterator[Problem]:
     """A name in a matcher is misspelt or out of date.
 
-    The list of tools is open, so a name is reported only if it is close to a known one, or cannot be a name.
+    The list of tools is open, so a name is reported only if it is close to a known one, is what another agent calls
+    that tool, or cannot be a name.
     """
     return _problems(snapshot, "name")
 

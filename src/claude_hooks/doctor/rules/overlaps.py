@@ -11,7 +11,6 @@ from claude_hooks.doctor.finding import Problem, at, at_field, example, rule
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.scripts import fill_placeholders, invocations
 from claude_hooks.settings.source import Hook
-from claude_hooks.spec.events import EVENTS
 
 _FILE = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"
@@ -49,29 +48,6 @@ def _rivals(snapshot: Snapshot) -> list[Hook]:
     return [hook for hook in snapshot.derived(hooks.running) if hook.source.layer not in ("skill", "agent")]
 
 
-def _copies(snapshot: Snapshot) -> list[tuple[Hook, Hook]]:
-    """Each hook that an equal one replaces, for some calls or all, with that one."""
-    pairs = []
-    later: dict[Hashable, list[Hook]] = {}
-    for hook in reversed(snapshot.hooks):
-        if not hook.dropped_by and hook.source.layer not in ("skill", "agent"):
-            others = later.setdefault(identity(hook), [])
-            winner = next((other for other in others if hooks.subjects(other) & hooks.subjects(hook)), None)
-            pairs += [(hook, winner)] if winner else []
-            others += [] if winner else [hook]
-    return pairs
-
-
-def _weakening(loser: Hook, winner: Hook) -> tuple[str, str] | None:
-    if not EVENTS[loser.event].blocks or loser.handler.get("async"):
-        return None
-    if winner.handler.get("async"):
-        return "is async", "The guard can no longer block."
-    if loser.handler.get("onFailure") == "block" != winner.handler.get("onFailure"):
-        return 'lacks "onFailure": "block"', "If the guard fails, the action now goes ahead."
-    return None
-
-
 @rule(
     "warning",
     bad=example(command=_GUARD, onFailure="block") | {_LOCAL: example(command=_GUARD)[_FILE]},
@@ -83,8 +59,8 @@ def disarmed_guard(snapshot: Snapshot) -> Iterator[Problem]:
     Of handlers with the same `command`, `args` and `if`, only the last one in the highest layer runs, with its own
     `async`, `onFailure` and `timeout`.
     """
-    for loser, winner in snapshot.derived(_copies):
-        if (weakening := _weakening(loser, winner)) and hooks.is_guard(snapshot, loser):
+    for loser, winner in snapshot.derived(hooks.copies):
+        if (weakening := hooks.weakening(loser, winner)) and hooks.is_guard(snapshot, loser):
             message = f"this copy replaces the guard at {_line(snapshot, loser)}, but {weakening[0]}"
             yield Problem(at(winner.source, winner.path), message, weakening[1], "delete it", "fails-open", hook=winner)
 
@@ -95,8 +71,8 @@ def duplicate_hook(snapshot: Snapshot) -> Iterator[Problem]:
 
     It runs once, as the later copy has it. A change to the other copy has no effect, or makes it run twice.
     """
-    for loser, winner in snapshot.derived(_copies):
-        if not (_weakening(loser, winner) and hooks.is_guard(snapshot, loser)):
+    for loser, winner in snapshot.derived(hooks.copies):
+        if not (hooks.weakening(loser, winner) and hooks.is_guard(snapshot, loser)):
             message, cost = f"this repeats the hook at {_line(snapshot, loser)}", "Only this copy runs."
             yield Problem(at(winner.source, winner.path), message, cost, "delete one of the two", hook=winner)
 
@@ -107,7 +83,7 @@ def duplicate_hook(snapshot: Snapshot) -> Iterator[Problem]:
     good=example(command=_RUN_LOG) | _LOG,
 )
 def runs_twice(snapshot: Snapshot) -> Iterator[Problem]:
-    """One script is registered twice, in different words.
+    """One script is registered twice, in different words or as two copies.
 
     Claude Code merges only equal commands, and never a plugin's with another's, so both run at the same moment.
     Registrations with a different `if` or different arguments are not reported.
@@ -133,7 +109,9 @@ def _job(snapshot: Snapshot, hook: Hook) -> Hashable:
         fill_placeholders(word.text, variables) if is_exec else word.expand(variables) or word.text
         for word in words[words.index(found[0].script_word) + 1 :]
     ]
-    return hook.event, hook.handler.get("if"), found[0].script, *arguments
+    # A copy of the script in another folder does the same work.
+    script = found[0].script.name, snapshot.files.text(found[0].script) or found[0].script
+    return hook.event, hook.handler.get("if"), script, *arguments
 
 
 def _side_by_side(event: str, matcher: str, *commands: str) -> dict[str, Any]:

@@ -86,8 +86,9 @@ def _flaw(text: str) -> tuple[str, str | None] | None:
     if pattern.startswith(field := f"{tools.main_field(tool)}:") and tool in ("Bash", "Read", "Edit"):
         rest = pattern.removeprefix(field)
         return None if rest == "*" else (f'a rule cannot name the field "{field[:-1]}"', f"{tool}({rest})")
-    if tool == "Bash" and ":* " in pattern and re.match(r"[\w./ -]+:\* ", pattern) and " run " not in pattern:
-        return '":*" is a wildcard only at the end of a rule', f"Bash({pattern.replace(':* ', ' * ', 1)})"
+    # Further on, a colon may be meant, as in `rake db:* --trace`.
+    if tool == "Bash" and re.match(r"[\w./-]+:\* |.* :\* ", pattern):
+        return '":*" is a wildcard only at the end of a rule', f"Bash({re.sub(r' ?:[*] ', ' * ', pattern)})"
     return _path_flaw(tool, pattern) if tool in ("Read", "Edit") else None
 
 

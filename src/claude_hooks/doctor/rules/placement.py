@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ _TEXT_FORMATS = (".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml")
 _STEMS = ("settings", "setting", "hooks", "hook", "config", "claude", "settings.local", "hooks.local", "local")
 _MISNAMED_LOCAL = ("settings-local", "settings_local", "local.settings", "local-settings", ".settings")
 _MISTAKEN = {stem + suffix for stem in (*_STEMS, *_MISNAMED_LOCAL) for suffix in _TEXT_FORMATS}
+_NOT_MEANT_TO_LOAD = r"(?i)example|sample|templ|snippet|backup|schema|test|fixture|log"
 _BESIDE_THE_FOLDER = (".claude.json", "claude.json", "settings.json", "settings.local.json", ".mcp.json")
 
 
@@ -84,7 +86,8 @@ def _mistaken_in(folder: Path) -> Iterator[Path]:
     names = _names(folder)
     yield from (folder / name for name in names if name.lower() in _MISTAKEN and name != "settings.json")
     if "hooks" in names and ".claude-plugin" not in names:
-        yield from (folder / "hooks" / name for name in _names(folder / "hooks") if name.lower() in _MISTAKEN)
+        beside_scripts = (name for name in _names(folder / "hooks") if not re.search(_NOT_MEANT_TO_LOAD, name))
+        yield from (folder / "hooks" / name for name in beside_scripts if name.endswith(_TEXT_FORMATS))
 
 
 def _names(folder: Path) -> list[str]:

@@ -1,5 +1,6 @@
 """Structure"""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -91,25 +92,30 @@ def unknown_event(snapshot: Snapshot) -> Iterator[Problem]:
     """
     for source, fault in faults_of(snapshot, "unknown-event"):
         name, value = str(fault.path[-1]), lookup(source.value, fault.path)
-        holds_hooks = isinstance(value, dict | list)
-        if (not holds_hooks and not name[:1].isalpha()) or _holds_stray(source, fault.path):
+        is_setting = name in KEYS or isinstance(value, bool)
+        meant, stray = _meant_event(name), _stray_under(source, fault.path)
+        if (isinstance(value, str) and not name[:1].isalpha()) or (stray and not meant):
             continue
-        meant = closest(name, EVENTS) if holds_hooks else None
-        fix, remedy = None, "use one of " + ", ".join(EVENTS)
-        if meant:
+        fault = fault._replace(message=f'"{name}" is not a hook event', drops_file=bool(stray and stray.drops_file))
+        fix, remedy = None, "use an event that exists, such as PreToolUse, PostToolUse, UserPromptSubmit or Stop"
+        if is_setting:
+            remedy = 'move it out of "hooks", to the top level' if name in KEYS else "delete it"
+        elif meant:
             edits = _moved(source, fault.path, meant)
             fix = Fix(source.path, edits, safe=fold(name) == fold(meant)) if edits else None
             remedy = f'write "{meant}"'
-        elif not holds_hooks:
-            remedy = 'move it out of "hooks", to the top level' if name in KEYS else "delete it"
         problem = fault_problem(snapshot, source, fault, remedy, fix)
-        if not fault.drops_file and not holds_hooks:
+        if is_setting and not fault.drops_file:
             problem = problem._replace(cost="Claude Code ignores the key.", effect="no-effect")
         yield problem
 
 
-def _holds_stray(source: Source, path: JsonPath) -> bool:
-    return any(fault.kind == "stray-hooks" and fault.path[:2] == path for fault in source.faults)
+def _meant_event(name: str) -> str | None:
+    return closest(re.sub("(?i)^after", "Post", re.sub("(?i)^before", "Pre", name)), EVENTS, 0.8)
+
+
+def _stray_under(source: Source, path: JsonPath) -> Fault | None:
+    return next((fault for fault in source.faults if fault.kind == "stray-hooks" and fault.path[:2] == path), None)
 
 
 def _moved(source: Source, path: JsonPath, event: str) -> tuple[Edit, ...]:
@@ -140,8 +146,12 @@ def misplaced_hooks(snapshot: Snapshot) -> Iterator[Problem]:
                 message = f'"{event}" must stand directly inside the top-level "hooks" object'
                 faults.setdefault((event,), Fault("stray-hooks", message, False, (event,)))
         for path, fault in faults.items():
+            if path[0] == "hooks" and path[1] not in EVENTS and _meant_event(str(path[1])):
+                continue
             edits = _moved(source, path, str(path[-1])) if path[-1] in EVENTS else ()
+            is_miscased = fold(str(path[0])) == "hooks" and "hooks" not in source.value
+            edits = (Rename(path[:1], "hooks"),) if is_miscased else edits
             # Deeper down, the hooks may have been put aside on purpose.
-            fix = Fix(source.path, edits, safe=len(path) == 1) if edits else None
+            fix = Fix(source.path, edits, safe=len(path) == 1 or is_miscased) if edits else None
             problem = fault_problem(snapshot, source, fault, 'move it under its event in "hooks", or delete it', fix)
             yield problem._replace(where=at(source, path, key=True))

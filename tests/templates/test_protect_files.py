@@ -104,8 +104,11 @@ def test_the_folders_above_a_project_do_not_make_it_secret(guarded):
 
 def test_a_search_is_stopped_only_if_it_would_show_a_secret(guarded):
     guarded.write(".env", "API_KEY=hunter2\n")
+    guarded.write("credentials.json", "token")
     check(
         guarded,
+        (("Grep", {"pattern": "token", "output_mode": "content", "type": "json"}), "deny search"),
+        (bash("rg -t py token"), "pass"),
         (bash("grep -rn 'API_KEY\\|other' ."), "deny search"),
         (bash("grep -rn API_KEY . --exclude=.env"), "pass"),
         (bash("grep -rn OTHER_KEY ."), "pass"),
@@ -129,9 +132,12 @@ def test_the_client_neither_shows_nor_changes_what_is_protected(guarded):
         ("Read", {"file_path": str(guarded.path(".env"))}),
         bash("cat .env"),
         bash("grep -r KEY ."),
+        ("Grep", {"pattern": "KEY", "output_mode": "content"}),
+        ("Grep", {"pattern": "KEY", "output_mode": "content", "glob": "*"}),
         bash("echo x >> uv.lock"),
         write_call(guarded, "go.sum", "x"),
         write_call(guarded, ".env.sample", "KEY="),
+        args=["--allow", "Bash,Read,Write,Grep"],
     )
     assert "hunter2" not in run["model_saw"] and "protect-files [secret]" in run["model_saw"]
     assert guarded.read("uv.lock") == "placeholder\n" and not guarded.path("go.sum").exists()

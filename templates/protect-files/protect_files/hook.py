@@ -37,9 +37,9 @@ def _examine(call: Call, files: Files) -> None:
         if call.tool == "Grep":
             from protect_files.searches import check_grep_tool
 
-            shows_lines = _texts(call, "output_mode") == ["content"] and not _texts(call, "type")
-            patterns = _texts(call, "pattern") if shows_lines else []
-            check_grep_tool(files, named[0] if named else cwd, "".join(_texts(call, "glob")), patterns)
+            patterns = _texts(call, "pattern") if _texts(call, "output_mode") == ["content"] else []
+            top = named[0] if named else cwd
+            check_grep_tool(files, top, "".join(_texts(call, "glob")), _texts(call, "type"), patterns)
 
 
 def _texts(call: Call, *fields: str) -> list[str]:

@@ -14,26 +14,33 @@ if TYPE_CHECKING:
 _LARGEST_SECRET = 200_000
 
 
-def check_grep_tool(files: Files, top: str, glob: str, patterns: list[str]) -> None:
+def check_grep_tool(files: Files, top: str, glob: str, types: list[str], patterns: list[str]) -> None:
     wanted = _choices(glob)
     _check_filters(files, top, wanted)
     if patterns:
-        _check_lines(files, _secrets_under(files, top, wanted), patterns, honours_ignore=not wanted)
+        found = _secrets_under(files, top, wanted or _of_types(types))
+        _check_lines(files, found, patterns, honours_ignore=not wanted)  # a glob brings ignored files back
 
 
 def check_grep(files: Files, run: Run, options: Options, patterns: list[str], tops: list[str]) -> None:
     is_grep = "grep" in run.program
-    if (is_grep and not options.has("-r -R --recursive")) or options.has("-t --type"):
+    if is_grep and not options.has("-r -R --recursive"):
         return
     wanted = [choice for text in options.values("--include -g --glob --iglob") for choice in _choices(text)]
     skipped = [choice for text in options.values("--exclude --exclude-dir") for choice in _choices(text)]
+    filters = wanted or _of_types(options.values("-t --type"))
     unrestricted = len(options.values("-u --unrestricted"))
-    sees_hidden = is_grep or bool(wanted) or unrestricted > 1 or options.has("--hidden -.")
+    sees_hidden = is_grep or bool(filters) or unrestricted > 1 or options.has("--hidden -.")
     for top in (path for name in tops or ["."] for path in globs.expand(run.path(name)) if os.path.isdir(path)):
         _check_filters(files, top, wanted)
-        found = _secrets_under(files, top, wanted + [f"!{name}" for name in skipped + [".*"] * (not sees_hidden)])
-        honours_ignore = not (is_grep or unrestricted or options.has("--no-ignore"))
+        found = _secrets_under(files, top, filters + [f"!{name}" for name in skipped + [".*"] * (not sees_hidden)])
+        honours_ignore = not (is_grep or wanted or unrestricted or options.has("--no-ignore"))
         _check_lines(files, found, [""] if options.has("-v") else patterns, honours_ignore)
+
+
+def _of_types(types: list[str]) -> list[str]:
+    """Near enough to ripgrep's file types for the formats that secrets come in."""
+    return [{"yaml": "*.y*ml", "sh": "*.env"}.get(name, f"*.{name}") for name in types]
 
 
 def _choices(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from claude_hooks_runtime import markers
 from claude_hooks_runtime.changes import files_of
 from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.memory import tell_user_once
@@ -82,18 +83,17 @@ _SHELL = (".sh", ".bash")
 _WEB = (*SCRIPT_SUFFIXES, ".css")
 _PRETTIER = (*_WEB, ".scss", ".less", ".vue", ".svelte", ".html", ".json", ".jsonc", ".md", ".mdx", ".yaml", ".yml")
 _OTHER_PYTHON = (".style.yapf", "pyproject.toml:[tool.yapf", "pyproject.toml:[tool.autopep8", "setup.cfg:[yapf]")
-_RUFF_FORMATS = ("pyproject.toml:[tool.ruff.format", "ruff.toml:[format]", ".pre-commit-config.yaml:ruff-format")
 
 # In one folder the first that is configured wins. Many projects lint with ruff or biome and format with another.
 _FORMATTERS = [
-    Tool("ruff", _ruff, (*_PYTHON, ".ipynb"), _RUFF_FORMATS, _PYTHON),
-    Tool("black", _black, _PYTHON, ("pyproject.toml:[tool.black", ".pre-commit-config.yaml:id: black"), _PYTHON),
+    Tool("ruff", _ruff, (*_PYTHON, ".ipynb"), markers.RUFF_FORMAT, _PYTHON),
+    Tool("black", _black, _PYTHON, markers.BLACK, _PYTHON),
     Tool("", _unsupported, _PYTHON, _OTHER_PYTHON),
-    Tool("ruff", _ruff, (*_PYTHON, ".ipynb"), ("ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff")),
-    Tool("prettier", _prettier, _PRETTIER, (".prettierrc*", "prettier.config.*")),
-    Tool("biome", _biome, (*_WEB, ".json", ".jsonc"), ("biome.json", "biome.jsonc")),
-    Tool("prettier", _prettier, _PRETTIER, ('package.json:"prettier"',), _WEB),
+    Tool("ruff", _ruff, (*_PYTHON, ".ipynb"), markers.RUFF),
+    Tool("prettier", _prettier, _PRETTIER, markers.PRETTIER),
+    Tool("biome", _biome, (*_WEB, ".json", ".jsonc"), markers.BIOME),
+    Tool("prettier", _prettier, _PRETTIER, markers.PRETTIER_PACKAGE, _WEB),
     Tool("gofmt", _write_flag, (".go",), (), (".go",)),
-    Tool("rustfmt", _rustfmt, (".rs",), ("Cargo.toml",), (".rs",)),
+    Tool("rustfmt", _rustfmt, (".rs",), markers.CARGO, (".rs",)),
     Tool("shfmt", _write_flag, _SHELL, (), _SHELL),
 ]

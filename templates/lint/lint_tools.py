@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from claude_hooks_runtime import quickjson
+from claude_hooks_runtime import markers, quickjson
 from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.programs import capture, cargo_workspace, failure
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES
@@ -97,14 +97,13 @@ def _unconfigured(job: Job) -> str:
 
 _PYTHON = (".py", ".pyi", ".ipynb")
 _SHELL = (".sh", ".bash")
-_ESLINT_MARKERS = ("eslint.config.*", ".eslintrc*", 'package.json:"eslintConfig"')
 
 LINTERS = [
-    Tool("ruff", _ruff, _PYTHON, ("ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff"), _PYTHON),
-    Tool("eslint", _eslint, (*SCRIPT_SUFFIXES, ".vue", ".svelte", ".astro"), _ESLINT_MARKERS),
-    Tool("biome", _biome, (*SCRIPT_SUFFIXES, ".json", ".jsonc", ".css"), ("biome.json", "biome.jsonc")),
+    Tool("ruff", _ruff, _PYTHON, markers.RUFF, _PYTHON),
+    Tool("eslint", _eslint, (*SCRIPT_SUFFIXES, ".vue", ".svelte", ".astro"), markers.ESLINT),
+    Tool("biome", _biome, (*SCRIPT_SUFFIXES, ".json", ".jsonc", ".css"), markers.BIOME),
     Tool("eslint", _unconfigured, SCRIPT_SUFFIXES, (), SCRIPT_SUFFIXES),
     Tool("shellcheck", _shellcheck, _SHELL, (), _SHELL),
-    Tool("go", _go_vet, (".go",), ("go.mod",), (".go",)),
-    Tool("cargo", _clippy, (".rs",), ("Cargo.toml",)),
+    Tool("go", _go_vet, (".go",), markers.GO, (".go",)),
+    Tool("cargo", _clippy, (".rs",), markers.CARGO),
 ]

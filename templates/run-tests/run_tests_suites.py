@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 
-from claude_hooks_runtime import quickjson
+from claude_hooks_runtime import markers, quickjson
 from claude_hooks_runtime.hook import Call, Notice
 from claude_hooks_runtime.programs import cargo_workspace, run
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES, Project, has_marker, suffix, walk
@@ -32,7 +32,7 @@ def suites_of(project: Project, files: list[str]) -> list[tuple[str, Suite]]:
     for start, extension in dict.fromkeys((os.path.dirname(path), suffix(path)) for path in files):
         kinds = [kind for kind in _SUITES if extension in kind[1]] or ([] if extension in _PROSE else _SUITES)
         for folder in project.folders_above(start):
-            if here := [(folder, suite) for suite, _, markers in kinds if has_marker(folder, markers)]:
+            if here := [(folder, suite) for suite, _, signs in kinds if has_marker(folder, signs)]:
                 found += here
                 break
         else:
@@ -115,8 +115,8 @@ def _cargo(call: Call, project: Project, folder: str, files: list[str]) -> tuple
 
 
 _SUITES: list[tuple[Suite, tuple[str, ...], tuple[str, ...]]] = [
-    (_pytest, (".py",), ("pytest.ini", "pytest.toml", "pyproject.toml", "setup.cfg", "setup.py", "tox.ini")),
-    (_package_script, (*SCRIPT_SUFFIXES, ".vue", ".svelte"), ('package.json:"test"',)),
-    (_go, (".go",), ("go.mod",)),
-    (_cargo, (".rs",), ("Cargo.toml",)),
+    (_pytest, (".py",), markers.PYTHON),
+    (_package_script, (*SCRIPT_SUFFIXES, ".vue", ".svelte"), markers.TEST_SCRIPT),
+    (_go, (".go",), markers.GO),
+    (_cargo, (".rs",), markers.CARGO),
 ]

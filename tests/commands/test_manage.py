@@ -145,7 +145,7 @@ def test_doctor_repairs_a_local_guard_after_the_project_has_moved(world):
     world.project = world.project.rename(world.project.with_name("renamed"))
     assert world.json("test", "PreToolUse", "Bash")["blocked"]
     assert [finding["rule"] for finding in world.json("doctor")["findings"] if finding["severity"] != "note"] == [
-        "moved-project"
+        "missing-script"
     ]
     world.ok("doctor", "--fix")
     assert not world.json("test", "PreToolUse", "Bash")["blocked"]

@@ -1,36 +1,14 @@
 """Bringing installed templates up to date."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from claude_hooks.changes.plan import Change
 from claude_hooks.errors import Refusal
-from claude_hooks.install import catalogue
-from claude_hooks.install.bundles import RUNTIME, bundle_of, digest
-from claude_hooks.install.catalogue import Template
+from claude_hooks.install.bundles import RUNTIME, bundle_of
 from claude_hooks.install.editor import Editor
-from claude_hooks.install.placing import place, render_action, wanted_files
+from claude_hooks.install.placing import place, render_action
 from claude_hooks.install.scope import Scope, what_runs
-
-
-def installed_from(scope: Scope, name: str) -> Template:
-    """The template as it is today."""
-    source = scope.record.templates[name].get("source")
-    if source is None:
-        return catalogue.find(scope.places, name)
-    folder = scope.places.project / source
-    if scope.layer == "project" and not folder.resolve().is_relative_to(scope.places.project):
-        raise Refusal(f"{scope.record.path}: the source of {name} lies outside the project")
-    return catalogue.load("path", folder)._replace(name=name)
-
-
-def outdated_files(scope: Scope, name: str) -> Iterator[Path]:
-    """Those that an update would replace or add."""
-    installed, template = scope.record.templates[name], installed_from(scope, name)
-    if "script" in installed and "script" in template.manifest:
-        for file, data in wanted_files(scope, bundle_of(template), installed["script"]).items():
-            if scope.record.digests.get(file) != digest(data):
-                yield scope.own_folder / file
+from claude_hooks.install.versions import installed_from
 
 
 def _update_template(editor: Editor, name: str, overwrite: bool = False) -> list[Change]:

@@ -12,6 +12,7 @@ from claude_hooks.report.hooks import way_out
 from claude_hooks.report.terminal import Styled, say, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
+from claude_hooks.wizard.checkup import say_checkup
 from claude_hooks.wizard.proposal import Proposal
 from claude_hooks.wizard.recommending import propose_templates, say_survey
 from claude_hooks.wizard.survey import survey
@@ -59,7 +60,3 @@ def finish(proposal: Proposal | None, dry_run: bool) -> bool:
         say("  " + shlex.join(["claude-hooks", *arguments]))
     say("`claude-hooks undo` takes it back.")
     return is_sound
-
-
-def say_checkup(places: Places) -> bool:
-    return True

@@ -1,9 +1,12 @@
 """The wizard from its first screen to its last. Nothing is written before the one confirmation."""
 
+from collections.abc import Callable
+
 from claude_hooks.changes.plan import Plan
+from claude_hooks.errors import Refusal
 from claude_hooks.install.scope import installed_templates
 from claude_hooks.report import changes
-from claude_hooks.report.terminal import say, warn
+from claude_hooks.report.terminal import Styled, say, warn
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard import asking
 from claude_hooks.wizard.building import ask_own_hook
@@ -28,7 +31,7 @@ def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
     setup = Setup(plan.places)
     found, installed = survey(plan.places.project), installed_templates(setup)
     say_survey(setup, found, installed)
-    jobs = {
+    jobs: dict[str, Callable[[Plan], Proposal | None]] = {
         "templates": lambda trial: ask_templates(trial, scope, found.recommended, installed),
         "own": lambda trial: ask_own_hook(trial, scope),
         "manage": ask_change,
@@ -36,7 +39,11 @@ def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
     }
     usual = "fix" if any(source.dropped_by for source in setup.sources) else "templates"
     while (job := asking.choose("What would you like to do?", _MENU, usual)) != "quit":
-        proposal = jobs[job](plan.copy())
+        try:
+            proposal = jobs[job](plan.copy())
+        except Refusal as refusal:
+            say(Styled("That cannot be done: ", "red"), f"{refusal}\n")
+            continue
         if proposal and proposal.plan.changes and (dry_run or _is_agreed(proposal)):
             return proposal
     return None

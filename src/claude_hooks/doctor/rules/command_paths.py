@@ -177,7 +177,28 @@ def missing_script(snapshot: Snapshot) -> Iterator[Problem]:
             message = f"{snapshot.places.show(launch.path)} {'is a folder' if launch.status else 'does not exist'}"
             other = _lookalike(snapshot, launch.path)
             remedy = f"did you mean {snapshot.places.show(other)}?" if other else "restore the file or correct the path"
-            yield failure(launch.hook, launch.where, message, remedy, _missing_code(launch))
+            fix = None
+            if moved := _moved_with_project(snapshot, launch):
+                written, fix = moved
+                remedy = f"the project has moved; write {written}"
+            yield failure(launch.hook, launch.where, message, remedy, _missing_code(launch), fix=fix)
+
+
+def _moved_with_project(snapshot: Snapshot, launch: Launch) -> tuple[str, Fix | None] | None:
+    """A local hook names its script by an absolute path, which goes stale when the project is moved or renamed."""
+    source, parts = launch.hook.source, launch.path.parts if launch.path else ()
+    root = source.path.parent.parent
+    if source.layer != "local" or not launch.path or launch.path.is_relative_to(root):
+        return None
+    for start in range(2, len(parts)):
+        if snapshot.files.status(path := root.joinpath(*parts[start:])) and not os.path.exists(Path(*parts[:start])):
+            word = launch.word
+            if not launch.command.is_exec_form:
+                written = shell.quote(path.as_posix())
+                return written, launch.command.replace(word.start, word.end, written)
+            field = ("command",) if word.start < 0 else ("args", word.start)
+            return str(path), Fix(source.path, (Put((*launch.hook.path, *field), str(path)),), safe=True)
+    return None
 
 
 def _lookalike(snapshot: Snapshot, path: Path) -> Path | None:

@@ -1,0 +1,17 @@
+"""The doctor's report, as the wizard shows it."""
+
+from claude_hooks.doctor.engine import diagnose
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.report import findings
+from claude_hooks.report.terminal import Styled, say
+from claude_hooks.settings.places import Places
+from claude_hooks.settings.setup import Setup
+
+
+def say_checkup(places: Places) -> bool:
+    """Whether there is no error."""
+    snapshot = Snapshot(Setup(places))
+    report = findings.report_of(snapshot, diagnose(snapshot))
+    say(Styled("claude-hooks doctor", "bold"))
+    findings.say_report(report, "doctor", places.show)
+    return all(row.severity != "error" for row in report.rows)

@@ -18,7 +18,7 @@ COMMANDS = {
     **dict.fromkeys(["/usr/bin/git status", "bash -c 'git status'", "eval git status", "command -v git"], MISSED),
     **dict.fromkeys(["nice env git status", "ls $HOME", "cat <<'E'\ngit status\nE", "[[ -f x ]]", "# git"], MISSED),
     **dict.fromkeys(["{ ls; }", "ls {a,b}", 'ls "$X"', "ls ${HOME}", "ls a\\ b", "cat <<E\nx\nE", "ls &&"], UNCLEAR),
-    **dict.fromkeys(["for f in a; do ls $f; done", "ls $X; ls", "python3 $X", "ls; X=a; ls $X"], UNCLEAR),
+    **dict.fromkeys(["for f in a; do ls $f; done", "ls $X; ls", "python3 $X", "ls; X=a; ls $X", "ls > f # x"], UNCLEAR),
     **dict.fromkeys(["ls $X", "echo $(pwd)/x", 'echo "`pwd`"'], NAMES_ONLY),
     "git commit -m \"$(cat <<'E'\na\nb\nE\n)\"": RULES[:1],
 }

@@ -39,6 +39,8 @@ def test_classify(event, matcher, kind):
         ("Edit", "NotebookEdit", False),
         ("(Edit|Write)", "NotebookEdit", True),
         ("Task", "Agent", True),
+        (r"\u{42}ash", "Bash", False),
+        (r"Bash\b+", "Bash", False),
         ("^(?!Agent)", "Agent", True),
         ("^(Ed|it)+$", "Edit", True),
         ("^(Ed|it)+$", "Write", False),

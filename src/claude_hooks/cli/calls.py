@@ -14,6 +14,7 @@ from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.errors import UsageError, did_you_mean
 from claude_hooks.files import DISK, MAX_BYTES, decode
 from claude_hooks.report import terminal
+from claude_hooks.report.firing import warn_of_hidden_hooks
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec import tools
 from claude_hooks.spec.events import Event
@@ -116,7 +117,9 @@ def _saved_payload(event: Event, file: Path) -> dict[str, Any]:
     return saved
 
 
-def find_matches(setup: Setup, event: Event, payload: Payload, active: list[str] | None) -> list[Match]:
+def find_matches(
+    setup: Setup, event: Event, payload: Payload, active: list[str] | None, scope: str | None
+) -> list[Match]:
     """Every hook of the event, also those that `disable` has put aside."""
     names = {source.name for source in setup.sources if source.layer in ("skill", "agent")}
     for name in active or ():
@@ -129,4 +132,5 @@ def find_matches(setup: Setup, event: Event, payload: Payload, active: list[str]
         for hook in (hook for scope in scopes_of(setup) for hook in scope.disabled_hooks if hook.event == event.name):
             reason = f"it is disabled; `claude-hooks enable {hook.id}` brings it back"
             matches.append(Match(hook, Off("switched-off", reason), reason))
-    return matches
+    warn_of_hidden_hooks(setup, event, matches)
+    return [match for match in matches if scope in (None, match.hook.source.layer)]

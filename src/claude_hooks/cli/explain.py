@@ -28,9 +28,7 @@ def explain(
     setup = options.load_setup(project, settings)
     short = calls.short_forms(command, file, prompt, fields)
     payload = calls.build_payload(event, setup.places.project, subject, input_json, short, payload_file)
-    matches = calls.find_matches(setup, event, payload, active)
-    matches = [match for match in matches if scope in (None, match.hook.source.layer)]
-    firing.warn_of_hidden_hooks(setup, event, matches)
+    matches = calls.find_matches(setup, event, payload, active, scope)
     if output == "json":
         terminal.say_json({"handlers": [firing.match_json(match) for match in matches]})
     else:

@@ -6,7 +6,7 @@ import typer
 
 from claude_hooks.cli import calls, options
 from claude_hooks.errors import Refusal
-from claude_hooks.report import firing, terminal
+from claude_hooks.report import terminal
 
 Expectation = Literal["block", "deny", "ask", "defer", "allow", "none", "pass", "stop"]
 _EXPECT_HELP = (
@@ -50,9 +50,7 @@ def test(
     setup = options.load_setup(project, settings)
     short = calls.short_forms(command, file, prompt, fields)
     payload = calls.build_payload(event, setup.places.project, subject, input_json, short, payload_file)
-    matches = calls.find_matches(setup, event, payload, active)
-    matches = [match for match in matches if scope in (None, match.hook.source.layer)]
-    firing.warn_of_hidden_hooks(setup, event, matches)
+    matches = calls.find_matches(setup, event, payload, active, scope)
     runs = try_hooks(setup, [(match.hook, payload) for match in matches if match.fires], wait)
     verdict = conclude(event, [run.answer for run in sorted(runs, key=lambda run: run.result.ms)])
     if output == "json":

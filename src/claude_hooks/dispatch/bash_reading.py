@@ -130,7 +130,7 @@ class _Reader:
             is_clear = self._word(parts[0], scope) is not None
         else:
             pieces = parts[0].children if parts and parts[0].type == "concatenation" else parts
-            is_clear = len(parts) == 1 and not any(map(_is_bare, pieces))
+            is_clear = len(parts) == 1 and not any(map(_is_bare, pieces)) and not _has_comment_after(node)
             is_clear = is_clear and _UNKNOWN not in self._word(parts[0], scope)
         if not is_clear:
             raise _unclear(node)
@@ -250,6 +250,14 @@ def _unescape(literal: bytes) -> str:
 
 def _is_bare(node: "Node") -> bool:
     return node.type == "simple_expansion"
+
+
+def _has_comment_after(node: "Node") -> bool:
+    last = node
+    while not last.next_sibling and last.parent:
+        last = last.parent
+    following = last.next_sibling
+    return following is not None and following.type == "comment" and following.start_point[0] == node.end_point[0]
 
 
 def _is_literal_heredoc(node: "Node") -> bool:

@@ -42,12 +42,12 @@ class _Worker:
         assert process.stdin and process.stdout
         # Each slow pattern gets a share of what is left, so that later ones are still tried.
         print(json.dumps([pattern, text, max(self.seconds_left / 5, 0.03)]), file=process.stdin, flush=True)
-        if answer := process.stdout.readline().strip():
-            return answer == "1"
-        process.communicate()
-        self.process = None
+        answer = process.stdout.readline().strip()
+        if not answer:
+            process.communicate()
+            self.process = None
         self.seconds_left -= time.monotonic() - started
-        return None
+        return answer == "1" if answer else None
 
     @staticmethod
     def _start() -> "Popen[str]":
@@ -60,12 +60,23 @@ class _Worker:
 _worker = _Worker()
 
 
+def _as_javascript(pattern: str) -> str:
+    """regress is more generous in two places: it reads `\\u{…}` without the flag, and repeats a word boundary."""
+
+    def mended(found: re.Match[str]) -> str:
+        return "u{" if found["braced"] else "^*" if found["boundary"] else found[0]
+
+    return re.sub(
+        r"(?P<braced>\\u\{)|(?P<boundary>\\[bB](?:[*+?]|\{\d+,?\d*\}))|\\.|\[(?:\\.|[^\]\\])*\]", mended, pattern
+    )
+
+
 @functools.cache
 def syntax_error(pattern: str) -> str | None:
     import regress
 
     try:
-        regress.Regex(pattern)
+        regress.Regex(_as_javascript(pattern))
     except (regress.RegressError, UnicodeEncodeError) as error:
         return str(error).lower()
     return None
@@ -76,7 +87,7 @@ def search(pattern: str, text: str) -> bool | None:
     """Whether a valid pattern is found in the text; None if finding out takes too long."""
     import regress
 
-    text = text.encode(errors="replace").decode()
+    pattern, text = _as_javascript(pattern), text.encode(errors="replace").decode()
     if _could_be_slow(pattern, len(text)):
         return _worker.search(pattern, text)
     return regress.Regex(pattern).find(text) is not None

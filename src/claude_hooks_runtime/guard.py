@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.shell.run import Run
 
 DENY, ASK = "deny", "ask"
-_PROCESSOR_SECONDS = 0.75  # not wall time, so that a busy machine changes no answer
+_PROCESSOR_SECONDS = 0.75  # not wall time, which a busy machine would use up
 
 
 class Denied(Exception):

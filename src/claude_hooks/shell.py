@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 # tree-sitter splits `$HOME/$DIR/a.sh` in the wrong places, so it only finds words; this takes them apart.
 _VARIABLE = r"\$(?P<name>[A-Za-z_]\w*)|\$\{(?P<braced>[A-Za-z_]\w*)(?::?-(?P<fallback>[^{}]*))?\}"
-_PIECE = re.compile(rf"""{_VARIABLE}|\\(?P<escaped>(?s:.))|(?P<quote>["'])|(?P<computed>\$[({{\d@*?#!$']|`)|(?s:.)""")
+_LITERAL = r"""(?P<literal>[^$`"'\\]+)"""
+_PIECE = re.compile(
+    rf"""{_LITERAL}|{_VARIABLE}|\\(?P<escaped>(?s:.))|(?P<quote>["'])|(?P<computed>\$[({{\d@*?#!$']|`)|(?s:.)"""
+)
 _PLAIN = r"""(?:[\w@%+=:,./~-]|\$\w|\$\{\w+\}|'[^']*'|"(?:[^"\\`$]|\$\w|\$\{\w+\})*+")++"""
 _PLAIN_COMMAND = re.compile(rf"(?![^ ]*=)(?!(?:if|for|while|until|case|time|export|local)\b){_PLAIN}(?: +{_PLAIN})*+")
 
@@ -65,7 +68,9 @@ class Word(NamedTuple):
         quote, offset = "", 0
         while found := _PIECE.match(self.text, offset):
             offset = found.end()
-            if name := found["name"] or found["braced"]:
+            if found["literal"]:
+                yield found[0]
+            elif name := found["name"] or found["braced"]:
                 yield Variable(name, self.start + found.start(), self.start + offset, quote, found["fallback"])
             elif found["quote"] and quote in ("", found["quote"]):
                 quote = "" if quote else found["quote"]

@@ -66,7 +66,7 @@ def is_credential(name: str, value: str) -> bool:
 
 def mask(text: str, name: str = "") -> str:
     """The text with all that may be a credential replaced. `name` is the key that it is the value of, if any."""
-    if _is_named(name, text):
+    if name and _is_named(name, text):
         return MASK
     pieces, position = [], 0
     for start, end in sorted(_spans(text)):
@@ -97,9 +97,9 @@ def _matches(pattern: str, text: str) -> Iterator[Match[str]]:
 def _tokens(text: str) -> Iterator[Found]:
     # Every token is a long word, so a short text is searched by its long words alone.
     words = " ".join(_long_words(text)) if len(text) <= _SHORT_TEXT else None
-    for kind, starts, rest in shapes.TOKENS:
+    for kind, starts, rest in shapes.TOKENS if words != "" else ():
         for start in starts.split():
-            if start in text if words is None else _may_begin_word(start, words):
+            if start in text if words is None else start in words and _may_begin_word(start, words):
                 literal = start.replace(".", r"\.")
                 # The literal comes first, and the look at what precedes it second, because that is ten times as fast.
                 edge = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9A-F]{{2}}{literal}))"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from claude_hooks_runtime import credentials
@@ -9,6 +10,9 @@ from claude_hooks_runtime import credentials
 _SHORTEST_TRACKED = 6
 _tracked: set[str] = set()
 _revealed = False
+# Reports repeat the same sentences and settings many times.
+_mask_shapes = lru_cache(4096)(credentials.mask)
+_is_credential = lru_cache(4096)(credentials.is_credential)
 
 
 def reveal() -> None:
@@ -27,14 +31,14 @@ def _credentials(value: Any, holds_variables: bool = False) -> Iterator[str]:
     for key, item in value.items() if isinstance(value, dict) else enumerate(value if isinstance(value, list) else ()):
         if isinstance(item, dict | list):
             yield from _credentials(item, key in ("env", "headers"))
-        elif holds_variables and credentials.is_credential(str(key), str(item)):
+        elif holds_variables and _is_credential(str(key), str(item)):
             yield str(item)
 
 
 def mask_text(text: str) -> str:
     if _revealed:
         return text
-    text = credentials.mask(text)
+    text = _mask_shapes(text)
     for value in sorted((value for value in _tracked if value in text), key=len, reverse=True):
         text = text.replace(value, credentials.MASK)
     return text
@@ -47,5 +51,5 @@ def mask_value(value: Any, name: str = "", parent: str = "") -> Any:
     if isinstance(value, list):
         return [mask_value(item, name, parent) for item in value]
     masked = mask_text(value) if isinstance(value, str) else value
-    is_missed = masked == value and parent in ("env", "headers") and credentials.is_credential(name, str(value))
+    is_missed = masked == value and parent in ("env", "headers") and _is_credential(name, str(value))
     return credentials.MASK if is_missed and not _revealed else masked

@@ -17,9 +17,11 @@ class UsageError(Refusal):
 
 def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """The known word that `word` most likely stands for, whatever its case."""
+    by_lower_case = {name.lower(): name for name in known}
+    if not by_lower_case:
+        return None
     import difflib
 
-    by_lower_case = {name.lower(): name for name in known}
     matches = difflib.get_close_matches(word.lower(), by_lower_case, 1, cutoff)
     return by_lower_case[matches[0]] if matches else None
 

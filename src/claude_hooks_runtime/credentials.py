@@ -19,6 +19,7 @@ MASK = "***"
 _SHORT_TEXT = 200_000  # Beyond this, looking for signs costs more than loading `re`.
 _NAME_ENDS = ("key", "token", "secret", "password", "bearer")
 _WORD_BYTES = bytes(code if chr(code).isalnum() or chr(code) in "_+/.-" else 32 for code in range(128)).ljust(256)
+_NO_DIGITS = dict.fromkeys(b"0123456789")
 
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n])){1,4000})(?=(?P=quote))"""
 _BARE = r"""\\?["']?(?P<bare>(?:\$\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\{\{[^}\n]{0,200}\}\}|[^\s"'&;\\])+)"""
@@ -151,6 +152,8 @@ def _random_values(text: str) -> Iterator[Found]:
 
 def _is_random(word: str) -> bool:
     """Issued keys keep changing between digits and letters; names and paths don't."""
+    if len(word.translate(_NO_DIGITS)) > len(word) - 2:
+        return False
     changes = sum(one.isdigit() != two.isdigit() for one, two in zip(word, word[1:80]))
     is_address = word.startswith("0x") and len(word) == 42
     parts = word.replace("_", "-").replace("/", "-").split("-")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 JsonPath = tuple[str | int, ...]
 MAX_DEPTH = 100
+MAX_VALUES = 100_000
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 WHITESPACE = " \t\r\n"
 _GAP = re.compile(r"[ \t\r\n,:]*")
@@ -20,9 +21,11 @@ class InvalidJson(ValueError):
         self.offset = offset
 
 
-class TooDeep(InvalidJson):
-    def __init__(self) -> None:
-        super().__init__(f"values are nested deeper than the limit of {MAX_DEPTH} levels", 0)
+class PastLimit(InvalidJson):
+    """Past one of our limits, though the client may well load it."""
+
+    def __init__(self, cause: str = f"values are nested deeper than the limit of {MAX_DEPTH} levels") -> None:
+        super().__init__(cause, 0)
 
 
 class Node(NamedTuple):
@@ -79,9 +82,9 @@ class Document:
         except json.JSONDecodeError as error:
             raise InvalidJson(error.msg, error.pos) from None
         except RecursionError:
-            raise TooDeep from None
-        if self.text.count("[") + self.text.count("{") > MAX_DEPTH and _is_too_deep(value):
-            raise TooDeep
+            raise PastLimit from None
+        if len(self.text) > MAX_VALUES or self.text.count("[") + self.text.count("{") > MAX_DEPTH:
+            _check_limits(value)
         return value
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -157,18 +160,17 @@ class Document:
                     yield (*path, child.key), child
 
 
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent)
-            if type(child) in (dict, list)
-        ]
-        if not level:
-            return False
-    return True
+def _check_limits(value: Any) -> None:
+    level, seen = [value], 0
+    for _ in range(MAX_DEPTH + 1):
+        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
+        seen += sum(map(len, containers))
+        if seen > MAX_VALUES:
+            raise PastLimit(f"the file holds more than the limit of {MAX_VALUES:,} values")
+        if not containers:
+            return
+        level = [child for container in containers for child in container]
+    raise PastLimit
 
 
 def lookup(value: Any, path: JsonPath, default: Any = None) -> Any:

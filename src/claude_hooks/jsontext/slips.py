@@ -7,6 +7,7 @@ from claude_hooks.jsontext.document import STRING, Document, InvalidJson
 
 _COMMENT = r"//[^\r\n]*+|#[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _SLIP = rf'{STRING}|"[^\n]*|(?P<comment>{_COMMENT})|(?P<comma>,)(?=(?:\s|(?>{_COMMENT}))*+[\]}}])'
+_MOST_SLIPS = 20_000
 _CAUSES = {
     "Extra data": "there is more text after the end of the JSON value",
     "Expecting ',' delimiter": "a comma or a closing bracket is missing here",
@@ -38,9 +39,14 @@ def find_slips(text: str) -> tuple[list[Slip], Document | None]:
             slips.append(Slip("comment", *found.span(), "JSON has no comments"))
         elif found["comma"]:
             slips.append(Slip("trailing-comma", *found.span(), "JSON allows no comma before a closing bracket"))
+        if len(slips) > _MOST_SLIPS:
+            raise OverflowError
         return re.sub(r"[^\r\n]", " ", found[0]) if found.lastgroup else found[0]
 
-    meant = re.sub(_SLIP, blank, text)
+    try:
+        meant = re.sub(_SLIP, blank, text)
+    except OverflowError:
+        return [slips[0]._replace(kind="syntax", cause=f"{slips[0].cause}, and the file has thousands more")], None
     try:
         return slips, Document(meant)
     except InvalidJson as error:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from claude_hooks.files import Files, Text, Unreadable, decode
-from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, TooDeep
+from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, PastLimit
 from claude_hooks.jsontext.slips import find_slips
 from claude_hooks.settings.faults import Fault
 from claude_hooks.settings.validation import HANDLER_ACTIONS, Validation
@@ -53,7 +53,7 @@ class Source:
             self.text_faults.append(Fault("encoding", "the file is saved as big-endian UTF-16", True, span=(0, 0)))
         try:
             self.document = Document(self.text)
-        except TooDeep as error:
+        except PastLimit as error:
             self.text_faults.append(Fault("too-deep", str(error), True, span=(0, 0)))
         except InvalidJson:
             slips, self.document = find_slips(self.text)

@@ -4,7 +4,7 @@ import importlib
 import os
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -130,7 +130,7 @@ def character_offset(data: bytes, byte: int) -> int:
     return len(data[:byte].translate(None, bytes(range(0x80, 0xC0))))
 
 
-@cache
+@lru_cache(256)
 def parse(text: str) -> Syntax:
     return Syntax(text)
 

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TextIO
 
 from claude_hooks.report import secrets
@@ -22,7 +22,11 @@ Part = str | Styled
 
 
 def printable(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], secrets.mask_text(text))
+    return _escaped(secrets.mask_text(text))
+
+
+def _escaped(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def one_line(text: str, width: int = 0) -> str:
@@ -35,18 +39,23 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _write(stream: TextIO, parts: Iterable[Part]) -> None:
+def _write(stream: TextIO, parts: Iterable[Part], clean: Callable[[str], str] = printable) -> None:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     line = ""
     for part in parts:
         text, style = part if isinstance(part, Styled) else (part, "")
-        line += f"\x1b[{_COLOURS[style]}m{printable(text)}\x1b[0m" if coloured and style else printable(text)
+        line += f"\x1b[{_COLOURS[style]}m{clean(text)}\x1b[0m" if coloured and style else clean(text)
     stream.write(line + "\n")
 
 
 def say(*parts: Part) -> None:
     """A line of the result."""
     _write(sys.stdout, parts)
+
+
+def say_masked(*parts: Part) -> None:
+    """The same for a long report whose credentials are masked already, which is most of the work."""
+    _write(sys.stdout, parts, _escaped)
 
 
 def remark(*parts: Part) -> None:

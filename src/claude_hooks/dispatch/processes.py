@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -54,18 +55,21 @@ class _Reader(threading.Thread):
 
 
 def run(argv: Sequence[str], stdin: bytes, cwd: str, env: Mapping[str, str], seconds: float) -> Result:
-    started, pipe = time.monotonic(), subprocess.PIPE
+    started = time.monotonic()
+    (its_in, our_in), (our_out, its_out), (our_err, its_err) = _channel(), _channel(), _channel()
     try:
         # A session of its own takes the terminal away, and lets us end its children with it.
-        process = subprocess.Popen(
-            argv, 0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
-        )
+        with its_in, its_out, its_err:
+            process = subprocess.Popen(
+                argv, 0, stdin=its_in, stdout=its_out, stderr=its_err, cwd=cwd, env=env, start_new_session=True
+            )
     except (OSError, ValueError) as error:
+        for end in (our_in, our_out, our_err):
+            end.close()
         return Result("not-started", stderr=f"{argv[0]}: {getattr(error, 'strerror', error)}")
-    assert process.stdin and process.stdout and process.stderr
     _running.add(process)
-    threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
-    readers = [_Reader(process.stdout, process), _Reader(process.stderr, process)]
+    threading.Thread(target=_feed, args=(our_in, stdin), daemon=True).start()
+    readers = [_Reader(our_out, process), _Reader(our_err, process)]
     ending = _wait(process, seconds)
     ms = round((time.monotonic() - started) * 1000)
     deadline = time.monotonic() + _PIPE_GRACE_SECONDS
@@ -80,6 +84,12 @@ def run(argv: Sequence[str], stdin: bytes, cwd: str, env: Mapping[str, str], sec
     code = process.returncode if ending in ("exited", "held-pipes") else None
     # The client reports death by a signal as exit 1.
     return Result(ending, code and max(code, 1), readers[0].text, readers[1].text, ms)
+
+
+def _channel() -> tuple[IO[bytes], IO[bytes]]:
+    """The end to read and the end to write. The client uses sockets, which Linux cannot open as /dev/stdin."""
+    source, sink = os.pipe() if sys.platform == "win32" else (end.detach() for end in socket.socketpair())
+    return open(source, "rb", 0), open(sink, "wb", 0)
 
 
 def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> Ending:

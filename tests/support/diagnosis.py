@@ -12,6 +12,8 @@ def lay_out(world, files):
     for name, content in files.items():
         if name.startswith("$ git "):
             world.git(*name.split()[2:])
+        elif name.startswith("$ chmod "):
+            world.call(*name.split()[1:])
         elif name.startswith("$ cd "):
             start = name.removeprefix("$ cd ")
             world.path(start).mkdir(parents=True)

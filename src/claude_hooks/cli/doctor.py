@@ -53,6 +53,8 @@ def doctor(
     if run:
         _announce_trials(snapshot, ask=not yes)
     report = findings.report_of(snapshot, diagnose(snapshot), excerpts=form == "text")
+    if run:
+        _tell_times(snapshot)
     _finish(report, "doctor", form, strict, places, places.show)
 
 
@@ -69,6 +71,15 @@ def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
     can_ask = ask and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
     if hooks and can_ask and not typer.confirm("Go ahead?", err=True):
         raise Refusal("no hook was run")
+    terminal.remark()
+
+
+def _tell_times(snapshot: Snapshot) -> None:
+    from claude_hooks.doctor.trials import trials
+    from claude_hooks.report.hooks import describe
+
+    for trial in snapshot.derived(trials):
+        terminal.remark(f"{trial.ms:>7,} ms  {describe(trial.hook)}")
     terminal.remark()
 
 

@@ -1,9 +1,11 @@
 """What the rules about commands and scripts have in common."""
 
 import json
+import re
 from typing import Any
 
 from claude_hooks.doctor.finding import Location, Problem, example
+from claude_hooks.doctor.reading.facts import HOLE
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.answers import effects
 from claude_hooks.spec.events import EVENTS
@@ -38,9 +40,10 @@ def failure(hook: Hook, where: Location, message: str, remedy: str, exit_code: i
 
 
 def excerpt(text: str, length: int = 80) -> str:
-    """Someone's text, quoted on one short line."""
-    line = " ".join(text.replace("\ue000", "...").split())
-    return json.dumps(line if len(line) <= length else line[:length] + "...", ensure_ascii=False)
+    """Someone's text, quoted on one short line. No word is cut, since half a credential would escape masking."""
+    line = " ".join(text[:2000].replace(HOLE, "...").split())
+    shown = line if len(line) <= length else re.sub(r'[^ ",]*$', "", line[:length]) + "..."
+    return json.dumps(shown, ensure_ascii=False)
 
 
 def with_script(

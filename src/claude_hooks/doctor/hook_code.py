@@ -14,7 +14,7 @@ from claude_hooks.doctor.finding import Fix, Location, at, at_field
 from claude_hooks.doctor.reading import reader
 from claude_hooks.doctor.reading.facts import Call, Context, Facts, Flaw, Span
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.files import Text, Unreadable, decode
+from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import Lines
 from claude_hooks.jsontext.edits import Splice
 from claude_hooks.settings.scripts import Invocation, invocations, known_variables, language_of
@@ -160,7 +160,7 @@ class Use(NamedTuple):
     def serves_one_event(self) -> bool:
         """False if it may tell events apart, so that a branch need not be meant for this hook."""
         takes_mode = self.has_arguments and (
-            "arg" in self.code.text or any(variable.name in "1@*" for variable in self.facts.variables)
+            re.search("argv|argparse", self.code.text) or any(one.name in "1@*" for one in self.facts.variables)
         )
         return not takes_mode and "hook_event_name" not in self.code.text
 
@@ -170,6 +170,7 @@ class HookCode:
         self.snapshot = snapshot
         self.launches: list[Launch] = []
         self.uses: list[Use] = []
+        self.launches_by_code: dict[Code, list[Launch]] = {}
         self._scripts: dict[tuple[Path, str | None], Script | None] = {}
         blocks = [source.value.get("env") for source in snapshot.sources if isinstance(source.value, dict)]
         self.env = {name: str(value) for block in blocks if isinstance(block, dict) for name, value in block.items()}
@@ -199,6 +200,8 @@ class HookCode:
             script = self._script(path, invocation) if path and status and stat.S_ISREG(status) else None
             context = call.context if call else Context()
             self.launches.append(Launch(hook, command, invocation, context, variables, path, status, script))
+            for code in filter(None, (command, script)):
+                self.launches_by_code.setdefault(code, []).append(self.launches[-1])
             if script and context.has_event and context.stdout and invocation.program not in (".", "source"):
                 self.uses.append(Use(hook, script, invocation.words[-1] is not invocation.script_word))
 
@@ -206,7 +209,7 @@ class HookCode:
         path, word, source = invocation.script, invocation.script_word, command.hook.source
         if word and not command.is_exec_form and (respelt := respell(word)):
             name = shell.Word(respelt, 0).expand(variables)
-            path = Path(os.path.normpath(name)) if name else None
+            path = Path(os.path.normpath(self.snapshot.places.project / name)) if name else None
         if path is None or self.snapshot.on_machine:
             return path
         if source.layer in SETTINGS_LAYERS and source.path.parent.name != ".claude":
@@ -218,16 +221,18 @@ class HookCode:
         interpreter = None if invocation.is_direct else invocation.program
         key = path, "sh" if interpreter in (".", "source") else interpreter
         if key not in self._scripts:
-            try:
-                content = self.snapshot.files.read(path)
-            except Unreadable:
-                content = None
-            saved = decode(content.data) if content else None
-            is_text = content and saved and "\0" not in saved.text
-            self._scripts[key] = (
-                Script(path, saved, content.executable, key[1]) if content and saved and is_text else None
-            )
+            self._scripts[key] = _read_script(self.snapshot.files, *key)
         return self._scripts[key]
+
+
+def _read_script(files: Files, path: Path, interpreter: str | None) -> Script | None:
+    try:
+        content = files.read(path)
+    except Unreadable:
+        return None
+    if content is None or "\0" in (saved := decode(content.data)).text:
+        return None
+    return Script(path, saved, content.executable, interpreter)
 
 
 def _is_shell_or_exec(hook: Hook) -> bool:
@@ -237,7 +242,10 @@ def _is_shell_or_exec(hook: Hook) -> bool:
 
 
 def respell(word: shell.Word) -> str | None:
-    """How to write a path that starts with a variable or `~` which the shell leaves as it is."""
+    """How to write a path that has backslashes, or starts with a variable or `~` which the shell leaves as it is."""
+    if "\\" in word.text and re.fullmatch(r"(?!\W?\w:)[^\\]+(?:\\[\w.][^\\]*)+", word.text):
+        slashed = shell.Word(word.text.replace("\\", "/"), 0)
+        return respell(slashed) or slashed.text
     if word.text.startswith(('"$C', '"${', "$C", "${", ".", "/", "~")):
         return None
     start = r"""["']~|'\$(?P<quoted>\w+|\{\w+\})|"?(?:\\\$|\$env:|%)(?P<foreign>CLAUDE_\w+|\{CLAUDE_\w+\})%?"""
@@ -250,6 +258,11 @@ def respell(word: shell.Word) -> str | None:
 
 def launches(snapshot: Snapshot) -> list[Launch]:
     return snapshot.derived(HookCode).launches
+
+
+def launches_of(snapshot: Snapshot, code: Code) -> list[Launch]:
+    """Those in a command, or those that start a script."""
+    return snapshot.derived(HookCode).launches_by_code.get(code, [])
 
 
 def uses(snapshot: Snapshot) -> list[Use]:

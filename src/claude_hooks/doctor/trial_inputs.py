@@ -18,7 +18,7 @@ from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.payloads import TOOL_INPUTS
 
 Kind = Literal["ordinary", "awkward", "refusable", "repeated"]
-_REPEATS = 4
+REPEATS = 4
 """Enough for a Stop hook that counts its rounds to give up."""
 _PREFERRED_TOOLS = ("Bash", "Write", "Edit", "Read")
 _MODELLED_RESPONSES = (*tools.SHELL_TOOLS, *tools.FILE_TOOLS)
@@ -54,7 +54,7 @@ def samples(hook: Hook, project: Path, scratch: Path) -> Iterator[Sample]:
         return
     for place, tool in enumerate([name for name in _PREFERRED_TOOLS if name in known][:3] or [_tool_name(known)]):
         for kind, label, given in _tool_inputs(hook, tool, scratch):
-            if kind == "ordinary" or place == 0 or (tool == "Write" and kind == "refusable"):
+            if kind == "ordinary" or place == 0 or tool == "Write":
                 yield sample(kind, label, tool, given)
 
 
@@ -85,6 +85,13 @@ def _tool_inputs(hook: Hook, tool: str, scratch: Path) -> Iterator[tuple[Kind, s
         for kind, label, name in files:
             text = {"content": _AWKWARD} if (kind, tool) == ("awkward", "Write") else {}
             yield kind, label, {tools.INPUT_FIELDS[tool][0]: _file(scratch, name), **text}
+        if tool == "Write":
+            # More than Linux takes in one argument or variable.
+            yield (
+                "awkward",
+                "a Write of 150 kB",
+                {"file_path": _file(scratch, f"notes{suffix}"), "content": "hello\n" * 25_000},
+            )
     else:
         yield "ordinary", f"a {tool} call", {}
 
@@ -97,7 +104,7 @@ def _event_inputs(event: str, scratch: Path) -> Iterator[tuple[Kind, str, dict[s
         yield "awkward", f"a {text_field} with quotes and two lines", {text_field: _AWKWARD}
     if event == "UserPromptSubmit":
         yield "refusable", "a prompt that mentions a password", {"prompt": f"{_ALARMING} with the secret password"}
-    for _ in range(_REPEATS if event in STOP_EVENTS else 0):
+    for _ in range(REPEATS if event in STOP_EVENTS else 0):
         yield "repeated", "stop_hook_active", {"stop_hook_active": True}
 
 

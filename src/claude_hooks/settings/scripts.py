@@ -100,7 +100,8 @@ def _invocation(words: list[shell.Word], values: list[str | None], folder: str |
     if _INTERPRETER.fullmatch(os.path.basename(program or "")):
         place = _script_argument([word.text for word in words])
     else:
-        place = 0 if "/" in (program or words[0].text) else None
+        is_windows_path = "\\" in words[0].text and _SCRIPT_SUFFIX.search(words[0].text.strip("\"'"))
+        place = 0 if "/" in (program or words[0].text) or is_windows_path else None
     if place is None:
         return Invocation(words, program, None, None)
     name = values[place]

@@ -195,7 +195,7 @@ class ValueReader(Reader[Value]):
             self.facts.exit(self.span(target), context, value if type(value) is int else None)
         elif target.type == "object_pattern":
             for child in target.named_children:
-                key = child.named_child(0) or child
+                key = next(iter(child.named_children), child)
                 part = self.member(child, value, self.source(key), True) if child.type != "rest_pattern" else UNKNOWN
                 self.bind(child.child_by_field_name("value") or key, part, context)
         elif target.type in ("subscript", "subscript_expression", "member_expression"):

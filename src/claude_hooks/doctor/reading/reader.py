@@ -44,8 +44,11 @@ class Reader(Generic[Value]):
         self._active: set[str] = set()
 
     def read(self, context: Context) -> None:
-        if self.within is None and self.syntax.root.has_error:
-            self.facts.doubts_syntax = True
+        if self.syntax.root.has_error:
+            # Whether the script or the parser is at fault, the tree would mislead.
+            self.facts.doubts_syntax |= self.within is None
+            self.facts.delegates = True
+            return
         self.visit(self.syntax.root, context)
         for name, function in list(self.functions.items()):
             if not self._visits[name]:

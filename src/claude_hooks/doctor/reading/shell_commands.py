@@ -60,7 +60,7 @@ class ShellReader(FlowReader):
             self.interpret(language, nodes, words, context)
         elif "/" in name or HOLE in name or name in (".", "source"):
             self.facts.delegates = True
-        elif program in ("grep", "sed", "awk", "tee") and context.stdin is None:
+        elif program in ("grep", "sed", "awk", "tee") and context.has_event:
             self.filter(node, words, context)
         return UNKNOWN
 
@@ -85,6 +85,10 @@ class ShellReader(FlowReader):
                 self.facts.open_device(self.span(node), context, name, bool(context.stderr))
         elif len(operands) == 1 and HOLE not in operands[0] and not is_recursive:
             self.facts.take_stdin(self.span(node), context)
+            if re.search(r'"\w+": (?:"|true)', operands[0]) and "|" not in operands[0]:
+                self.flaw("event-as-text", node, "the event's JSON has no space after a colon")
+            elif words[0].text == "grep" and re.fullmatch(r"\^\(?\w[^|]*", operands[0]):
+                self.flaw("event-as-text", node, "the event is a JSON object, not the bare command or prompt")
 
     def interpret(self, language: str, nodes: "list[Node]", words: list[Text], context: Context) -> None:
         """Code that is handed to an interpreter as an argument or on stdin."""

@@ -147,8 +147,10 @@ class WordReader(Reader[Text]):
         if value.text == QUOTED_FIELD and '"' not in pattern.text and pattern.text[0] + pattern.text[-1] != "**":
             if value.fields[0][-1:] == ("tool_name",) or (value.free_text and pattern.text != "null"):
                 self.flaw("quoted-field", node, ".".join(value.fields[0]))
-        elif value.field:
+        elif value.field is not None:
             start = re.split(r"[*?[@!+]", pattern.text)[0]
+            if not value.field and start[:1].isalnum() and start != "null":
+                self.flaw("event-as-text", node, "the event is a JSON object, not the bare command or prompt")
             self.facts.comparisons.append(Comparison(self.span(node), value.field, start))
 
     def check_quoting(self, node: "Node", value: Text) -> None:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from claude_hooks.doctor.code_rules import failure, guard, open_effect, with_script
+from claude_hooks.doctor import intent
+from claude_hooks.doctor.code_rules import can_block, failure, guard, open_effect, with_script
 from claude_hooks.doctor.finding import Location, Problem, example, rule
-from claude_hooks.doctor.hook_code import Command, HookCode, Script, Use, flaws, launches, uses
+from claude_hooks.doctor.hook_code import Command, HookCode, Script, Use, flaws, launches, launches_of, uses
 from claude_hooks.doctor.reading.facts import Call, Variable
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import closest
@@ -33,6 +34,7 @@ _MEANT_FIELDS |= {
     "TRANSCRIPT": "transcript_path",
     "EVENT": "hook_event_name",
 }
+_JSON_READERS = ("jq", "jaq", "gojq")
 _BUILTINS = """
     : . [ alias bg break builtin caller cd command compgen continue declare disown echo eval exec exit export false fg
     getopts hash jobs kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source
@@ -48,12 +50,9 @@ def unset_variable(snapshot: Snapshot) -> Iterator[Problem]:
     """
     given = snapshot.derived(HookCode).env.keys() | snapshot.places.machine.env.keys()
     for use in uses(snapshot):
-        set_before = {
-            name for one in launches(snapshot) if one.script is use.code for name in one.command.facts.assigned
-        }
         first_uses = {variable.name: variable for variable in reversed(use.facts.variables)}
         for name, variable in first_uses.items():
-            is_set = name in given or name in use.facts.assigned or name in set_before
+            is_set = name in given or name in use.facts.assigned or f"{name}=" in use.hook.action
             if not is_set and (remedy := _stand_in(snapshot, use, variable)):
                 where, message = use.code.locate(variable.span), f"Claude Code does not set {name} for this hook"
                 cost = "The hook works on an empty value."
@@ -82,8 +81,8 @@ def _stand_in(snapshot: Snapshot, use: Use, variable: Variable) -> str | None:
             return None
         return f"read {meant or 'it'} from the JSON on stdin"
     leads_path = is_command and any(
-        one.command is use.code and one.invocation.script_word and one.word.text.lstrip('"${').startswith(name)
-        for one in launches(snapshot)
+        one.invocation.script_word and one.word.text.lstrip('"${').startswith(name)
+        for one in launches_of(snapshot, use.code)
     )
     is_known = variable.has_default or name.startswith("CLAUDE_PLUGIN") or name == "PWD" or not snapshot.on_machine
     return 'define it under "env", or use CLAUDE_PROJECT_DIR' if leads_path and not is_known else None
@@ -143,7 +142,7 @@ def bash_syntax_under_sh(snapshot: Snapshot) -> Iterator[Problem]:
         seen.add(code)
         remedy, fix = "move it to a bash script, or wrap it in bash -c", None
         if isinstance(code, Script):
-            is_direct = any(one.script is code and one.invocation.is_direct for one in launches(snapshot))
+            is_direct = any(one.invocation.is_direct for one in launches_of(snapshot, code))
             remedy = "start the script with #!/usr/bin/env bash" if is_direct else "run the script with bash"
             if is_direct and code.shebang.strip() in ("", "#!/bin/sh", "#!/usr/bin/env sh"):
                 fix = code.replace(0, len(code.shebang.rstrip()), "#!/usr/bin/env bash" + "\n" * (not code.shebang))
@@ -183,30 +182,36 @@ def _absent_programs(snapshot: Snapshot) -> list[tuple[Hook, Location, str, bool
     for use in uses(snapshot):
         calls = {call.words[0]: call for call in reversed(use.facts.calls)}
         for name, call in calls.items():
-            if is_absent(name) and not _is_provided_for(use, call):
-                is_needed = call.is_certain and not any(
-                    other.words[0] == name for other in use.facts.calls if other.context.branches
+            if is_absent(name) and not _may_be_found(use):
+                is_needed = (name in _JSON_READERS and _is_guard(use, call)) or (
+                    call.is_certain and not _is_optional(use, call)
                 )
-                found.append(
-                    (
-                        use.hook,
-                        use.code.locate(call.span),
-                        name,
-                        is_needed or (not call.context.has_event and name in ("jq", "jaq")),
-                    )
-                )
+                if is_needed or not _is_optional(use, call):
+                    found.append((use.hook, use.code.locate(call.span), name, is_needed or name in _JSON_READERS))
     return found
 
 
-def _is_provided_for(use: Use, call: Call) -> bool:
-    text, name = use.code.text, re.escape(call.words[0])
-    brings_more = any(other.words[0] in (".", "source", "eval") for other in use.facts.calls)
-    is_looked_for = re.search(
-        rf"""\b(?:command -v|which|type|hash|has\w*|\w*exists)[ (]+(?:-\w )?["']?(?:{name}\b|\$)""", text
+def _may_be_found(use: Use) -> bool:
+    """The code changes where programs are looked for, or brings in functions that were not read."""
+    brings_more = any(call.words[0] in (".", "source", "eval") for call in use.facts.calls)
+    return brings_more or "PATH" in use.facts.assigned or "PATH=" in use.hook.action or use.facts.doubts_syntax
+
+
+def _is_guard(use: Use, call: Call) -> bool:
+    """A guard that steps aside without its JSON reader guards nothing."""
+    return (
+        can_block(use.hook)
+        and bool(intent.blocks(use.facts))
+        and not call.context.branches
+        and not call.context.may_fail
     )
-    has_fallback = call.context.may_fail and use.code.language not in ("sh", "bash")
-    changes_path = "PATH" in use.facts.assigned or "PATH=" in use.hook.action
-    return bool(brings_more or is_looked_for or has_fallback or changes_path or use.facts.doubts_syntax)
+
+
+def _is_optional(use: Use, call: Call) -> bool:
+    test = (
+        rf"""\b(?:command -v|which|type|hash|has\w*|\w*exists)[ (]+(?:-\w )?["']?(?:{re.escape(call.words[0])}\b|\$)"""
+    )
+    return bool(re.search(test, use.code.text)) or (call.context.may_fail and use.code.language not in ("sh", "bash"))
 
 
 @rule("error", needs="machine", bad=example("PostToolUse", "Write", command="jqq .tool_name"), good=_LOG_FILE)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from claude_hooks import shell
 from claude_hooks.doctor.code_rules import failure, guard, open_effect, with_script
-from claude_hooks.doctor.finding import Fix, Problem, example, rule
-from claude_hooks.doctor.hook_code import Launch, flaws, launches, respell
+from claude_hooks.doctor.finding import Fix, Problem, at, example, rule
+from claude_hooks.doctor.hook_code import Launch, flaws, launches, launches_of, respell, uses
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import closest
+from claude_hooks.jsontext.document import lookup
 from claude_hooks.jsontext.edits import Put
 from claude_hooks.settings.scripts import language_of
 from claude_hooks.spec.answers import effects
@@ -42,7 +43,7 @@ def unquoted_path(snapshot: Snapshot) -> Iterator[Problem]:
             continue
         where = code.locate(flaw.span)
         message, remedy = f"${flaw.detail} is not quoted", f"write {flaw.replacement or 'it in double quotes'}"
-        started = (one for one in launches(snapshot) if one.command is code and one.where.start == where.start)
+        started = (one for one in launches_of(snapshot, code) if one.command is code and one.where.start == where.start)
         if splits_here and (launch := next(started, None)):
             message += ", and its value has a space"
             yield failure(hook, where, message, remedy, _missing_code(launch), fix=code.mend(flaw))
@@ -83,13 +84,14 @@ def unexpanded_path(snapshot: Snapshot) -> Iterator[Problem]:
         word, code = launch.word, _missing_code(launch)
         if not launch.invocation.script_word or launch.command.is_exec_form:
             continue
-        if (respelt := respell(word)) and not (snapshot.places.machine.platform == "win32" and "$env" in word.text):
+        if (respelt := respell(word)) and snapshot.places.machine.platform != "win32":
             fix = launch.command.replace(word.start, word.end, respelt)
-            message = f"the shell takes {word.text} literally"
+            message = f"the shell does not read {word.text} as the path that is meant"
             yield failure(launch.hook, launch.where, message, f"write {respelt}", code, fix=fix)
         elif name := _unexpanded_setting(launch):
             message = f'{name} is set to "{launch.variables[name]}" under "env", where nothing is expanded'
-            yield failure(launch.hook, launch.where, message, "write the path in the command itself", code)
+            setter = next(one for one in reversed(snapshot.sources) if lookup(one.value, ("env", name)) is not None)
+            yield failure(launch.hook, at(setter, ("env", name)), message, "write the full path", code)
 
 
 def _unexpanded_setting(launch: Launch) -> str | None:
@@ -99,7 +101,7 @@ def _unexpanded_setting(launch: Launch) -> str | None:
 
 def _relative_name(launch: Launch) -> str | None:
     word = launch.invocation.script_word
-    if word is None or launch.invocation.follows_cd or word.text.startswith(('"$C', "$C")):
+    if word is None or launch.invocation.follows_cd or word.text.startswith(('"$C', "$C")) or "\\" in word.text:
         return None
     if launch.command.is_exec_form:
         name: str | None = word.text
@@ -154,6 +156,8 @@ def _is_tested(launch: Launch) -> bool:
 def _is_missing(snapshot: Snapshot, launch: Launch) -> bool:
     if launch.path is None or (launch.hook.source.plugin and _relative_name(launch)):
         return False
+    if snapshot.places.machine.platform == "win32" and "\\" in launch.word.text:
+        return False
     if _is_file(launch) or (launch.status and not launch.invocation.is_direct and launch.invocation.program != "bash"):
         return False
     text = launch.word.text
@@ -174,7 +178,8 @@ def missing_script(snapshot: Snapshot) -> Iterator[Problem]:
     """
     for launch in launches(snapshot):
         if launch.path and _is_missing(snapshot, launch) and not _split_path(snapshot, launch):
-            message = f"{snapshot.places.show(launch.path)} {'is a folder' if launch.status else 'does not exist'}"
+            name = launch.word.text if "\\" in launch.word.text else snapshot.places.show(launch.path)
+            message = f"{name} {'is a folder' if launch.status else 'does not exist'}"
             other = _lookalike(snapshot, launch.path)
             remedy = f"did you mean {snapshot.places.show(other)}?" if other else "restore the file or correct the path"
             fix = None
@@ -228,6 +233,29 @@ def machine_specific_path(snapshot: Snapshot) -> Iterator[Problem]:
                 remedy = f"write {written}"
             cost = "The hook fails for everyone else who uses this file."
             yield Problem(launch.where, "this path belongs to one machine", cost, remedy, open_effect(hook), fix, hook)
+
+
+@rule(
+    "note",
+    bad=with_script("date >> .claude/calls.log"),
+    good=with_script('date >> "$CLAUDE_PROJECT_DIR"/.claude/calls.log'),
+)
+def relative_path_in_code(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook reads or writes a file under `.claude` by a relative path.
+
+    Once Claude changes directory, that names another file, or none.
+    """
+    for hook, code, _ in uses(snapshot):
+        if ".claude/" not in code.text or re.search(r"\bcd |chdir", code.text + hook.action):
+            continue
+        if found := re.search(
+            r"""(?m)^[^#\n]*?(?:[<>] ?|\b(?:cat|source|open|Path|Sync)[ (]|^\s*\. )["']?((?:\./)?\.claude/)""",
+            code.text,
+        ):
+            where = code.where(*found.span(1))
+            if not any(one.where.start == where.start for one in launches_of(snapshot, code)):
+                cost, remedy = "It goes astray once Claude changes directory.", "start it with $CLAUDE_PROJECT_DIR"
+                yield Problem(where, "this path is relative to the current directory", cost, remedy, hook=hook)
 
 
 def _in_layer(name: str, files: dict[str, object]) -> dict[str, object]:

@@ -113,6 +113,25 @@ def bad_shebang(snapshot: Snapshot) -> Iterator[Problem]:
             yield failure(launch.hook, first_line, *cause)
 
 
+@rule(
+    "note",
+    bad=_HEALTHY | {".claude/hooks/check.sh": "exit 0\n", "$ chmod +x .claude/hooks/check.sh": ""},
+    good=_HEALTHY,
+)
+def no_shebang(snapshot: Snapshot) -> Iterator[Problem]:
+    """A shell script that is run directly has no shebang.
+
+    It works, because `sh` then reads it, but only while it keeps to what `sh` knows, and not in exec form.
+    """
+    for launch, script in scripts(snapshot):
+        is_fine_so_far = script.language == "sh" and not any("bashism" in kind for kind, _ in script.facts.flaws)
+        if launch.invocation.is_direct and not script.shebang and is_fine_so_far and not launch.command.is_exec_form:
+            message, cost = "the script does not start with a shebang", "It is read by sh, not bash."
+            yield Problem(
+                script.where(0, 0), message, cost, "make #!/usr/bin/env bash its first line", hook=launch.hook
+            )
+
+
 def _shebang_fault(snapshot: Snapshot, words: list[str]) -> tuple[str, str] | None:
     program, *arguments = words or ["/bin/sh"]
     is_env = program.endswith("/env") and bool(arguments)

@@ -135,6 +135,8 @@ def impossible_comparison(snapshot: Snapshot) -> Iterator[Problem]:
     cost = "The comparison never holds."
     for use, flaw in flaws(snapshot, "quoted-field"):
         yield _problem(use, flaw, f"jq prints {flaw.detail} in quotes", cost, "use jq -r")
+    for use, flaw in flaws(snapshot, "event-as-text"):
+        yield _problem(use, flaw, flaw.detail, cost, "take the field out with jq -r")
     for code, hooks in snapshot.derived(_by_code):
         for comparison in code.facts.comparisons:
             if cause := _why_never(comparison, code, hooks):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from claude_hooks.doctor import intent
-from claude_hooks.doctor.code_rules import can_block, excerpt, guard, is_async, open_effect, with_script
+from claude_hooks.doctor.code_rules import can_block, excerpt, failure, guard, is_async, open_effect, with_script
 from claude_hooks.doctor.finding import Problem, rule
 from claude_hooks.doctor.hook_code import Use, scripts, single_event_uses, uses
 from claude_hooks.doctor.reading.facts import Exit
@@ -78,7 +78,7 @@ def refusal_is_lost(snapshot: Snapshot) -> Iterator[Problem]:
     cost = "The hook never blocks."
     for launch, script in scripts(snapshot):
         hook, lost = launch.hook, launch.context.status_lost
-        if lost and can_block(hook) and launch.context.stdout + launch.context.stderr:
+        if lost and can_block(hook):
             exits = [step for step in script.facts.exits if step.code == 2 and not intent.is_rescue(step)]
             is_captured = launch.context.exit_lost == "$(...)" or launch.invocation.program in (".", "source")
             if exits and not is_captured and not any(output.is_json for output in script.facts.outputs):
@@ -123,6 +123,25 @@ def reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
         ):
             message, remedy = "the command redirects the script's stderr, which holds its reason", "remove the 2>"
             yield Problem(launch.where, message, cost, remedy, "unseen", hook=launch.hook)
+
+
+@rule(
+    "warning",
+    bad=with_script('echo "Keep answers short." >&2\nexit 2', "UserPromptSubmit"),
+    good=with_script('echo "Keep answers short."', "UserPromptSubmit"),
+)
+def always_blocks(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook on every prompt, or on every tool, exits 2 whatever its input.
+
+    Nothing can be done in such a session. A hook that always refuses particular tools is taken to mean it.
+    """
+    for hook, code, _ in single_event_uses(snapshot):
+        takes_all = hook.event == "PreToolUse" and hook.matcher in (None, "", "*", ".*") and not hook.handler.get("if")
+        is_bare = not code.facts.delegates and not re.search(r"\b(?:return|for|while|set -\w*e)", code.text)
+        for step in code.facts.exits[:1] if takes_all or hook.event == "UserPromptSubmit" else ():
+            if step.code == 2 and is_bare and not step.context.branches and can_block(hook):
+                remedy = "exit 2 only to refuse; to tell Claude something, give it as context and exit 0"
+                yield failure(hook, code.locate(step.span), "the hook always ends here", remedy, 2)
 
 
 def _idle_refusals(snapshot: Snapshot) -> list[tuple[bool, Problem]]:

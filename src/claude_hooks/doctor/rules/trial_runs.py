@@ -1,16 +1,16 @@
 """Trial runs, with `doctor --run`"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from claude_hooks.doctor import intent
 from claude_hooks.doctor.code_rules import can_block, excerpt, failure, guard, is_async, open_effect, with_script
-from claude_hooks.doctor.finding import Finding, Problem, at_field, example, rule
-from claude_hooks.doctor.hook_code import launches, uses
+from claude_hooks.doctor.finding import Problem, at_field, example, rule
+from claude_hooks.doctor.hook_code import uses
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.settings.source import Hook
-from claude_hooks.spec.answers import effects
+from claude_hooks.doctor.trial_findings import findings_about, first_problems, given
+from claude_hooks.spec.answers import STOP_EVENTS, effects
 from claude_hooks.spec.events import EVENTS
 
 if TYPE_CHECKING:
@@ -21,55 +21,10 @@ _FREQUENT_EVENTS = ("UserPromptSubmit", "PostToolBatch", "MessageDisplay", "Sess
 _BROKEN = (
     r"(?m)command not found|: not found$|^Traceback \(most|^\w*Error\b.*\n\s+at |^jq: (?:parse )?error|^parse error"
     r"|^(?!\s)(?:\S.*: (?:line )?\d+: .*(?i:syntax error|unbound var|parameter not set|bad subst|operator|expected"
-    r"|No such file|cannot (?:open|create)|Permission denied)|usage: .*(?:\n.*)*: error:|grep: (?:Un|Inv|Trail))"
+    r"|Argument list too|No such (?:file|device)|cannot (?:open|create)|Permission denied)"
+    r"|usage: .*(?:\n.*)*: error:|grep: (?:Un|Inv|Trail))"
 )
-_ABOUT_OUR_FILE = r"outside (?:of )?(?:the )?(?:repo|project|base|root)|not in the subpath|No such device"
-_EXPLAINING = ("command_", "script_", "exec_form")
-_LATENT = ("relative-path", "machine-specific-path", "not-executable-in-git")
-
-
-def _explains(finding: Finding, snapshot: Snapshot) -> bool:
-    """Whether a finding from reading may be why a run goes wrong."""
-    rule = finding.rule
-    is_latent = rule.name in _LATENT or (rule.name == "unquoted-path" and " " not in str(snapshot.places.project))
-    is_about_code = rule.needs == "run" or rule.check.__module__.rpartition(".")[2].startswith(_EXPLAINING)
-    return is_about_code and rule.severity != "note" and not is_latent
-
-
-def _findings_about(snapshot: Snapshot, hook: Hook) -> list[Finding]:
-    paths = {launch.path for launch in launches(snapshot) if launch.hook is hook}
-    sharing = [launch.hook for launch in launches(snapshot) if launch.path and launch.path in paths]
-    return [
-        finding
-        for finding in snapshot.findings
-        if finding.problem.hook is hook
-        or (
-            finding.problem.hook in sharing
-            and finding.rule.needs != "run"
-            and (finding.problem.where.file in paths or finding.rule.name == "not-executable")
-        )
-    ]
-
-
-def _trials(snapshot: Snapshot) -> "list[Trial]":
-    from claude_hooks.doctor.trials import trials
-
-    return snapshot.derived(trials)
-
-
-def _first(
-    snapshot: Snapshot, judge: "Callable[[Trial, Run], Problem | None]", alone: bool = True
-) -> Iterator[Problem]:
-    """For each hook, the first run with a problem. With `alone`, only if nothing else explains it."""
-    for trial in _trials(snapshot):
-        if not (alone and any(_explains(finding, snapshot) for finding in _findings_about(snapshot, trial.hook))):
-            problems = (problem for run in trial.runs if (problem := judge(trial, run)))
-            if problem := next(problems, None):
-                yield problem
-
-
-def _problem(hook: Hook, run: "Run", what: str, cost: str, remedy: str, effect: str | None = None) -> Problem:
-    return Problem(at_field(hook, "command"), f"given {run.sample.label}, {what}", cost, remedy, effect, hook=hook)
+_ABOUT_OUR_FILE = r"outside (?:of )?(?:the )?(?:repo|project|base|root)|not in the subpath"
 
 
 def _complaint(run: "Run") -> str:
@@ -105,9 +60,9 @@ def trial_refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
         remedy = (
             'answer with "decision": {"behavior": "deny"}' if trial.hook.event == "PermissionRequest" else "exit with 2"
         )
-        return _problem(trial.hook, run, what, "The call goes ahead.", remedy, "fails-open")
+        return given(trial.hook, run, what, "The call goes ahead.", remedy, "fails-open")
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)
 
 
 @rule("warning", needs="run", bad=_through_helper('set -u\necho "$BRANCH"'), good=_HEALTHY)
@@ -141,7 +96,7 @@ def trial_crash(snapshot: Snapshot) -> Iterator[Problem]:
             return problem._replace(cost="The hook does not do its work on such an event.", effect=effect)
         return problem
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)
 
 
 _DENY = """echo '{"decision": "block", "reason": "No rm -rf."}'"""
@@ -165,23 +120,37 @@ def trial_invalid_answer(snapshot: Snapshot) -> Iterator[Problem]:
             return None
         what = f"{miss.message}: {excerpt(run.result.stdout, 60)}"
         remedy = "print one valid JSON object to stdout, and nothing else"
-        return _problem(hook, run, what, "The answer has no effect.", remedy, open_effect(hook))
+        return given(hook, run, what, "The answer has no effect.", remedy, open_effect(hook))
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)
 
 
-@rule("warning", needs="run", bad=_through_helper(guard("exit 2")), good=_HEALTHY)
+def _without_reason(trial: "Trial", run: "Run") -> Problem | None:
+    miss, remedy = run.miss("block-without-reason"), "print the reason to stderr, or put it in the answer"
+    return miss and given(trial.hook, run, miss.message, "Nobody learns what was wrong.", remedy, "unseen")
+
+
+@rule("warning", needs="run", bad=_through_helper(guard("echo No.\n  exit 2")), good=_HEALTHY)
+def trial_reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook blocks a sample event, and what it says does not get through.
+
+    With exit 2 the reason is read from stderr. A Stop hook's block needs a `reason`, or Claude has nothing to do.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        has_tried = run.result.stdout.strip() and (run.result.exit_code == 2 or trial.hook.event in STOP_EVENTS)
+        return _without_reason(trial, run) if has_tried else None
+
+    return first_problems(snapshot, judge)
+
+
+@rule("note", needs="run", bad=_through_helper(guard("exit 2")), good=_HEALTHY)
 def trial_block_without_reason(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook blocks a sample event, and gives no reason.
 
     Claude cannot tell what to do differently, and tends to try again.
     """
-
-    def judge(trial: "Trial", run: "Run") -> Problem | None:
-        miss, remedy = run.miss("block-without-reason"), "print the reason to stderr, or put it in the answer"
-        return miss and _problem(trial.hook, run, miss.message, "Nobody learns what was wrong.", remedy, "unseen")
-
-    return _first(snapshot, judge)
+    return first_problems(snapshot, _without_reason)
 
 
 @rule(
@@ -191,22 +160,22 @@ def trial_block_without_reason(snapshot: Snapshot) -> Iterator[Problem]:
     good=_HEALTHY,
 )
 def trial_blocks_everything(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook that looks at the command or the prompt refuses every sample, also the ordinary one.
+    """A hook refuses every sample command or prompt, also the ordinary one.
 
-    A hook that refuses without looking, or one behind an `if`, is taken to mean it.
+    A hook that refuses one tool without looking at the call, or one behind an `if`, is taken to mean it.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook = trial.hook
-        reads = [read.path[-1] for use in uses(snapshot) if use.hook is hook for read in use.facts.reads]
-        if hook.handler.get("if") or not can_block(hook) or not {"command", "prompt"} & set(reads):
+        reads = {read.path[-1] for use in uses(snapshot) if use.hook is hook for read in use.facts.reads}
+        if hook.handler.get("if") or not can_block(hook) or not reads & {"command", "prompt"}:
             return None
         if len(trial.runs) < 3 or any(other.answer.decision != "block" for other in trial.runs):
             return None
         what, cost = f"the hook refuses: {excerpt(run.answer.reason)}", "It refused every other sample too."
-        return _problem(hook, run, what, cost, "check the condition that leads to the refusal", "blocks-everything")
+        return given(hook, run, what, cost, "check the condition that leads to the refusal", "blocks-everything")
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)
 
 
 @rule(
@@ -220,20 +189,17 @@ def trial_stop_hook_loops(snapshot: Snapshot) -> Iterator[Problem]:
 
     Claude Code overrides it only after eight rounds.
     """
+    from claude_hooks.doctor.trial_inputs import REPEATS
     from claude_hooks.doctor.trials import keeps_claude_working
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        if (
-            run is not trial.runs[-1]
-            or len(trial.runs) < 5
-            or run.sample.kind != "repeated"
-            or not keeps_claude_working(run)
-        ):
+        if sum(other.sample.kind == "repeated" and keeps_claude_working(other) for other in trial.runs) < REPEATS:
             return None
-        what, cost = f"the hook blocks {len(trial.runs) - 1} times in a row", "Each turn runs eight more rounds."
-        return _problem(trial.hook, run, what, cost, "exit 0 when stop_hook_active is true", "loops")
+        run = trial.runs[-1]
+        what, cost = f"the hook blocks {REPEATS} times in a row", "Each turn runs eight more rounds."
+        return given(trial.hook, run, what, cost, "exit 0 when stop_hook_active is true", "loops")
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)
 
 
 @rule(
@@ -250,9 +216,9 @@ def trial_context_too_long(snapshot: Snapshot) -> Iterator[Problem]:
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         what, cost = f"the hook adds {len(run.answer.context):,} characters", "Claude gets only the first 2,000."
-        return run.miss("too-long") and _problem(trial.hook, run, what, cost, "keep it under 10,000", "cut-short")
+        return run.miss("too-long") and given(trial.hook, run, what, cost, "keep it under 10,000", "cut-short")
 
-    return _first(snapshot, judge, alone=False)
+    return first_problems(snapshot, judge, alone=False)
 
 
 @rule(
@@ -273,9 +239,9 @@ def trial_output_held_open(snapshot: Snapshot) -> Iterator[Problem]:
             return None
         cost = "The session waits each time, and what the child prints later is lost."
         remedy = "start the child with >/dev/null 2>&1 &"
-        return _problem(trial.hook, run, "a child of the hook keeps its output open", cost, remedy, "slow")
+        return given(trial.hook, run, "a child of the hook keeps its output open", cost, remedy, "slow")
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)
 
 
 @rule("warning", needs="run", bad=example(command="sleep 1", timeout=0.2), good=example(timeout=5))
@@ -287,12 +253,12 @@ def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook, miss = trial.hook, run.miss("timeout")
-        if not miss or any(one.rule.name == "session-end-budget" for one in _findings_about(snapshot, hook)):
+        if not miss or any(one.rule.name == "session-end-budget" for one in findings_about(snapshot, hook)):
             return None
         message = f"given {run.sample.label}, {miss.message}"
         return failure(hook, at_field(hook, "command"), message, 'make it quicker, or raise "timeout"')
 
-    return _first(snapshot, judge, alone=False)
+    return first_problems(snapshot, judge, alone=False)
 
 
 @rule("note", needs="run", bad=example("SessionStart", command="sleep 1.1"), good=example("SessionStart"))
@@ -311,9 +277,9 @@ def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
         remedy = (
             "narrow its matcher, or make it quicker" if can_block(hook) else 'make it quicker, or set "async": true'
         )
-        return _problem(hook, run, what, f"The session waits for it on each {hook.event}.", remedy, "slow")
+        return given(hook, run, what, f"The session waits for it on each {hook.event}.", remedy, "slow")
 
-    return _first(snapshot, judge, alone=False)
+    return first_problems(snapshot, judge, alone=False)
 
 
 @rule("note", needs="run", bad=example("PostToolUse", command="date"), good=example("SessionStart", command="date"))
@@ -325,11 +291,11 @@ def trial_output_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook = trial.hook
-        is_known = any(one.rule.name == "output-not-seen" for one in _findings_about(snapshot, hook))
+        is_known = any(one.rule.name == "output-not-seen" for one in findings_about(snapshot, hook))
         if not run.miss("unseen-output") or is_known or is_async(hook) or not effects(hook.event).takes_context:
             return None
         what = f"nobody sees {excerpt(run.result.stdout or run.result.stderr, 50)}"
         remedy = 'answer with "additionalContext" for Claude, or "systemMessage" for the user'
-        return _problem(hook, run, what, "It goes only to the debug log.", remedy, "unseen")
+        return given(hook, run, what, "It goes only to the debug log.", remedy, "unseen")
 
-    return _first(snapshot, judge)
+    return first_problems(snapshot, judge)

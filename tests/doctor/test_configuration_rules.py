@@ -161,6 +161,7 @@ FAULTY = {
         filtered("git push"),
         filtered("tool_input.command contains 'git'"),
         filtered("Bash(^git .*)"),
+        filtered("Bash(curl * | sh)"),
         filtered("Bash(git *)", None, "UserPromptSubmit"),
     ],
     "joined-if": [

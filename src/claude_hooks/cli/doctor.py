@@ -4,7 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal, NoReturn
 
@@ -16,6 +16,7 @@ from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import Refusal, UsageError, did_you_mean
 from claude_hooks.files import Files
 from claude_hooks.report import findings, secrets, terminal
+from claude_hooks.report.progress import waiting
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
 
@@ -52,10 +53,11 @@ def doctor(
         findings.say_layers(snapshot)
     if run:
         _announce_trials(snapshot, ask=not yes)
-    report = findings.report_of(snapshot, diagnose(snapshot), excerpts=form == "text")
+    with waiting("Running" if run else "Checking"):
+        report = findings.report_of(snapshot, diagnose(snapshot), excerpts=form == "text")
     if run:
         _tell_times(snapshot)
-    _finish(report, "doctor", form, strict, places, places.show)
+    _finish(report, "doctor", form, strict, places, cache(places.show))
 
 
 def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
@@ -103,20 +105,23 @@ def lint(
 
     Reads nothing from the home directory, and executes nothing that the project supplies.
     """
-    from claude_hooks.cli.linting import check_all
+    from claude_hooks.cli.linting import check_each, joined
     from claude_hooks.doctor.targets import targets
 
     places = Places.find(Machine.detect(), project) if paths else options.find_places(project)
     named = [Path(os.path.abspath(path)) for path in paths or [places.project]]
-    missing = [path for path in named if not os.path.lexists(path)]
-    found = targets(path for path in named if path not in missing)
-    for target in found if fix or unsafe_fixes else ():
+    missing = dict.fromkeys(path for path in named if not os.path.lexists(path))
+    check = partial(check_each, layer=scope, excerpts=form == "text")
+    reports = check(targets(path for path in named if path not in missing))
+    kinds = ("safe", "unsafe") if unsafe_fixes else ("safe",) * fix
+    mendable = [target for target, report in reports.items() if any(row.fixable in kinds for row in report.rows)]
+    for target in mendable:
         # The history is all that comes from this machine, so that `undo` works.
         own = Places.at(Machine(state_dir=places.machine.state_dir), target.root)
         _mend(own, partial(target.look, layer=scope), unsafe_fixes, dry_run, follow_links, form)
     for path in missing:
         terminal.remark(terminal.Styled("error: ", "red"), f"{path}: no such file or folder")
-    report = check_all(found, scope, excerpts=form == "text")
+    report = joined((reports | check(mendable)).values())
     _finish(report, "lint", form, strict, places, partial(_from, Path.cwd()), exit_code=2 if missing else 0)
 
 
@@ -139,7 +144,7 @@ def _mend(
 
     # In the other formats, stdout holds only what a program expects there.
     with contextlib.redirect_stdout(sys.stdout if form == "text" else sys.stderr):
-        with changing(places, dry_run, follow_links, show_diff=True) as plan:
+        with changing(places, dry_run, follow_links, show_diff=True) as plan, waiting("Fixing"):
             mending = mend(plan, unsafe, look=look_masked)
         if lines := list(describe_mending(mending, places, is_done=not dry_run)):
             terminal.say("\n".join(lines) + "\n")

@@ -3,8 +3,9 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import chain
 
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.targets import Target
@@ -12,14 +13,17 @@ from claude_hooks.report import secrets
 from claude_hooks.report.findings import Report, report_of
 from claude_hooks.report.progress import counted
 
-_WORTH_A_PROCESS = 60
-"""Targets. Starting one costs about as much as checking these."""
+_BATCH = 25
+_BATCHES_WORTH_A_PROCESS = 2
 _MOST_PROCESSES = 4
-_BATCH = 20
 
 
-def check_all(targets: list[Target], layer: str | None, excerpts: bool) -> Report:
-    reports = list(counted(_reports(targets, layer, excerpts), len(targets), "Checked"))
+def check_each(targets: list[Target], layer: str | None, excerpts: bool) -> dict[Target, Report]:
+    reports = counted(chain.from_iterable(_in_batches(targets, layer, excerpts)), len(targets), "Checked")
+    return dict(zip(targets, reports, strict=True))
+
+
+def joined(reports: Collection[Report]) -> Report:
     rows = list(dict.fromkeys(row for report in reports for row in report.rows))
     return Report(rows, sum(report.files for report in reports), sum(report.silenced for report in reports))
 
@@ -32,30 +36,31 @@ def _check(target: Target, layer: str | None, excerpts: bool) -> Report:
     return report_of(snapshot, findings, excerpts)
 
 
-def _reports(targets: list[Target], layer: str | None, excerpts: bool) -> Iterator[Report]:
-    check = partial(_check, layer=layer, excerpts=excerpts)
-    # The first loads the libraries, which workers then inherit.
-    yield from map(check, targets[:1])
-    # The entry point turns the collector off, but each snapshot is a cycle.
+def _check_batch(batch: list[Target], layer: str | None, excerpts: bool) -> list[Report]:
+    # The entry point turns the collector off, but each snapshot is a cycle. What is older need not be looked at.
     gc.freeze()
-    gc.set_threshold(50_000)
-    gc.enable()
-    processes = min(os.cpu_count() or 1, len(targets) // _WORTH_A_PROCESS, _MOST_PROCESSES)
-    yield from _in_parallel(check, targets[1:], processes) if processes > 1 else map(check, targets[1:])
+    reports = [_check(target, layer, excerpts) for target in batch]
+    gc.collect()
+    return reports
 
 
-def _in_parallel(check: "partial[Report]", targets: list[Target], processes: int) -> Iterable[Report]:
+def _in_batches(targets: list[Target], layer: str | None, excerpts: bool) -> Iterator[list[Report]]:
+    # The first loads the libraries, which workers then inherit.
+    yield [_check(target, layer, excerpts) for target in targets[:1]]
+    check = partial(_check_batch, layer=layer, excerpts=excerpts)
+    batches = [targets[start : start + _BATCH] for start in range(1, len(targets), _BATCH)]
+    processes = min(os.cpu_count() or 1, len(batches) // _BATCHES_WORTH_A_PROCESS, _MOST_PROCESSES)
+    if processes < 2 or sys.platform == "win32":
+        yield from map(check, batches)
+        return
     import multiprocessing
     import signal
     from concurrent.futures import ProcessPoolExecutor
 
-    if sys.platform == "win32":
-        yield from map(check, targets)
-        return
     sys.stdout.flush()
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
     try:
-        yield from pool.map(check, targets, chunksize=_BATCH)
+        yield from pool.map(check, batches)
     finally:
         pool.shutdown(cancel_futures=True)

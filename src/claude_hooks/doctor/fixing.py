@@ -1,5 +1,6 @@
 """Carrying out the fixes of findings in a plan, and checking what comes of them."""
 
+import gc
 from collections.abc import Callable, Collection, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from claude_hooks.settings.source import Hook, Source
 
 _MOST_ROUNDS = 12
 """One fix uncovers the next: a comma, then a flat handler, then its quoting, then the script's mode."""
+_MANY_FINDINGS = 500
 _DEADLY = ("file-dropped", "hook-dropped", "never-fires", "hook-fails", "fails-open", "blocks-everything")
 Look = Callable[[Files], Snapshot]
 _Place = tuple[Path, int]
@@ -146,21 +148,27 @@ class _Attempt:
 
     def run(self, state: _State) -> _State:
         for _ in range(_MOST_ROUNDS):
-            self.held = []
-            by_file: dict[Path, list[Finding]] = {}
-            for finding in fixable(state.snapshot, state.findings, self._unsafe):
-                if self._chosen is not None and state.identity(finding) not in self._chosen:
-                    continue
-                if reason := self._why_held(state, finding):
-                    self.held.append((finding, reason))
-                else:
-                    by_file.setdefault(_fix(finding).file, []).append(finding)
-            done = [finding for path, findings in by_file.items() for finding in self._try(state, path, findings)]
-            if not done:
+            if not (done := self._round(state)):
                 break
             self.applied += done
+            del state
+            if len(self.applied) > _MANY_FINDINGS:
+                # The entry point turns the collector off, and the last round's snapshot is a cycle.
+                gc.collect()
             state = _State(self._look(self.plan))
         return state
+
+    def _round(self, state: _State) -> list[Finding]:
+        self.held = []
+        by_file: dict[Path, list[Finding]] = {}
+        for finding in fixable(state.snapshot, state.findings, self._unsafe):
+            if self._chosen is not None and state.identity(finding) not in self._chosen:
+                continue
+            if reason := self._why_held(state, finding):
+                self.held.append((finding, reason))
+            else:
+                by_file.setdefault(_fix(finding).file, []).append(finding)
+        return [finding for path, findings in by_file.items() for finding in self._try(state, path, findings)]
 
     def _why_held(self, state: _State, finding: Finding) -> str | None:
         problem, file = finding.problem, _fix(finding).file

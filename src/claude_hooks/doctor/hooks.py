@@ -1,6 +1,7 @@
 """Questions about hooks that several rules ask."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -8,8 +9,8 @@ from pathlib import Path
 from claude_hooks.dispatch import conditions, matchers
 from claude_hooks.dispatch.firing import identity
 from claude_hooks.dispatch.matcher_flaws import why_never_fires
+from claude_hooks.doctor.hook_code import MOST_CHARACTERS, Launch, launches
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.settings.scripts import known_variables, script_paths
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec import tools
 from claude_hooks.spec.events import EVENTS, Event
@@ -24,7 +25,11 @@ def with_events(snapshot: Snapshot) -> list[tuple[Hook, Event]]:
 
 def running(snapshot: Snapshot) -> list[Hook]:
     """The hooks that Claude Code loads and that some call can start."""
-    return [hook for hook in snapshot.hooks if not snapshot.firing.why_off(hook) and can_fire(hook)]
+    return [hook for hook in snapshot.hooks if is_running(snapshot, hook)]
+
+
+def is_running(snapshot: Snapshot, hook: Hook) -> bool:
+    return not snapshot.firing.why_off(hook) and can_fire(hook)
 
 
 def can_fire(hook: Hook) -> bool:
@@ -50,22 +55,30 @@ def _matched(event: Event, matcher: str | None) -> frozenset[str]:
     return frozenset(hit or {str(matcher)})
 
 
-def variables(snapshot: Snapshot, hook: Hook) -> dict[str, str]:
-    plugin = getattr(hook.source, "plugin", None)
-    return known_variables(snapshot.places) | ({"CLAUDE_PLUGIN_ROOT": str(plugin.root)} if plugin else {})
+def started_by(snapshot: Snapshot, hook: Hook) -> list[Launch]:
+    return snapshot.derived(_launches_by_hook).get(id(hook.handler), [])
+
+
+def _launches_by_hook(snapshot: Snapshot) -> dict[int, list[Launch]]:
+    found: dict[int, list[Launch]] = {}
+    for launch in launches(snapshot):
+        found.setdefault(id(launch.hook.handler), []).append(launch)
+    return found
 
 
 def scripts(snapshot: Snapshot, hook: Hook) -> list[Path]:
-    return script_paths(hook.handler, variables(snapshot, hook))
+    return [launch.path for launch in started_by(snapshot, hook) if launch.path]
 
 
 def code(snapshot: Snapshot, hook: Hook) -> str:
     """The command and the scripts that it names, without their comment lines."""
-    return "\n".join([hook.action, *map(snapshot.derived(_reader), scripts(snapshot, hook))])
+    texts = (launch.script.text for launch in started_by(snapshot, hook) if launch.script)
+    return "\n".join([hook.action, *map(_without_comments, texts)])
 
 
-def _reader(snapshot: Snapshot) -> Callable[[Path], str]:
-    return lru_cache(64)(lambda path: re.sub(r"(?m)^[ \t]*(#|//).*", "", snapshot.files.text(path) or ""))
+@lru_cache(64)
+def _without_comments(text: str) -> str:
+    return re.sub(r"(?m)^[ \t]*(#|//).*", "", text[:MOST_CHARACTERS])
 
 
 def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
@@ -75,16 +88,24 @@ def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
     return hook.handler.get("onFailure") == "block" or bool(re.search(_REFUSAL, code(snapshot, hook)))
 
 
+def beside_others(snapshot: Snapshot, key: Callable[[Hook], Hashable]) -> list[Hook]:
+    """Valid hooks that share their event and a key with another. A skill's or an agent's are there only at times."""
+    lasting = [hook for hook in snapshot.hooks if not hook.dropped_by and hook.source.layer not in ("skill", "agent")]
+    events = Counter(hook.event for hook in lasting)
+    keyed = [(hook, (hook.event, own)) for hook in lasting if events[hook.event] > 1 and (own := key(hook))]
+    numbers = Counter(own for _, own in keyed)
+    return [hook for hook, own in keyed if numbers[own] > 1]
+
+
 def copies(snapshot: Snapshot) -> list[tuple[Hook, Hook]]:
     """Each hook that an equal one replaces, for some calls or all, with that one."""
     pairs = []
     later: dict[Hashable, list[Hook]] = {}
-    for hook in reversed(snapshot.hooks):
-        if not hook.dropped_by and hook.source.layer not in ("skill", "agent"):
-            others = later.setdefault(identity(hook), [])
-            winner = next((other for other in others if subjects(other) & subjects(hook)), None)
-            pairs += [(hook, winner)] if winner else []
-            others += [] if winner else [hook]
+    for hook in reversed(beside_others(snapshot, lambda hook: hook.action)):
+        others = later.setdefault(identity(hook), [])
+        winner = next((other for other in others if subjects(other) & subjects(hook)), None)
+        pairs += [(hook, winner)] if winner else []
+        others += [] if winner else [hook]
     return pairs
 
 

@@ -29,13 +29,16 @@ class Target(NamedTuple):
         """`layer` is the scope that a `settings.json` or a lone file is meant for."""
         setup = Setup(Places.at(Machine(), self.root), files)
         if self.kind == "project" and not layer:
+            if not any(os.path.isdir(f"{self.root}/.claude/{name}") for name in ("skills", "commands", "agents")):
+                setup.sources = [source for source in setup.layers if source.exists]
             sources = setup.sources
         else:
             sources = setup.sources = list(self._sources(setup, layer))
             setup.layers = [source for source in sources if type(source) is Source]
         if self.only:
             sources = [source for source in sources if source.path in self.only]
-        sources = [source for source in sources if source.path.is_relative_to(self.root)]
+        # The client also reads from the folders above, which are targets of their own.
+        sources = [source for source in sources if str(source.path).startswith(os.path.join(self.root, ""))]
         return Snapshot(setup, sources, whole_project=self.kind == "project" and layer != "user")
 
     def _sources(self, setup: Setup, layer: str | None) -> Iterator[Source]:

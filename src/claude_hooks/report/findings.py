@@ -10,7 +10,7 @@ from claude_hooks.doctor.finding import Finding, Location
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import Lines, lookup
 from claude_hooks.report import secrets
-from claude_hooks.report.terminal import Part, Styled, count, printable, say, say_table
+from claude_hooks.report.terminal import Part, Styled, count, printable, say, say_masked, say_table
 from claude_hooks.settings.source import SETTINGS_LAYERS, Source
 from claude_hooks.spec.keys import PERMISSION_LISTS
 
@@ -115,7 +115,7 @@ def say_report(report: Report, command: str, show: Callable[[Path], str]) -> Non
 
 
 def say_finding(row: Row, command: str, show: Callable[[Path], str]) -> None:
-    say(*_finding(row, command, show(Path(row.file))))
+    say_masked(*_finding(row, command, printable(show(Path(row.file)))))
 
 
 def _finding(row: Row, command: str, file: str) -> Iterator[Part]:

@@ -1,22 +1,54 @@
-"""A counter on the terminal, for work that turns out to be long."""
+"""A line of progress on the terminal, for work that turns out to be long."""
 
+import contextlib
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
-_QUIET_SECONDS = 0.3
+_QUIET_SECONDS = 0.5
+_WIDTH = 40
+
+
+def _show(text: str) -> None:
+    print(f"\r{text:{_WIDTH}}\r", end="", file=sys.stderr, flush=True)
 
 
 def counted(items: Iterable[T], total: int, verb: str) -> Iterator[T]:
-    due, line = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf"), ""
+    """Starts no thread, so the work may fork."""
+    first = due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
     try:
         for done, item in enumerate(items, 1):
-            yield item
             if time.monotonic() > due:
-                due, line = time.monotonic() + 0.1, f"{verb} {done} of {total}"
-                print(f"\r{line}", end="", file=sys.stderr, flush=True)
+                due = time.monotonic() + 0.1
+                _show(f"{verb} {done} of {total}")
+            yield item
     finally:
-        if line:
-            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+        if due != first:
+            _show("")
+
+
+@contextlib.contextmanager
+def waiting(verb: str) -> Iterator[None]:
+    """Counts the seconds of work that has no steps to count."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    import threading
+
+    def tick() -> None:
+        seconds = 0
+        while not is_over.wait(1):
+            seconds += 1
+            _show(f"{verb}... {seconds} s")
+        if seconds:
+            _show("")
+
+    is_over, thread = threading.Event(), threading.Thread(target=tick, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()

@@ -40,10 +40,13 @@ def _alternatives(text: str) -> list[str]:
         braces = re.fullmatch(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)", pattern)
         patterns = [braces[1] + choice + braces[3] for choice in braces[2].split(",")] if braces else pattern.split("|")
         return [f"{tool}({each.strip()})" for each in patterns]
-    # A rule is compared with each command of a pipeline, so it never sees a pipe.
-    if pattern and tool == "Bash" and "|" in pattern and not re.search(r"""["'\\(]""", pattern):
+    if pattern and tool == "Bash" and _has_pipe(pattern) and " | " not in pattern:
         return [f"Bash({each.strip()})" for each in re.split(r"\|+", pattern)]
     return [text]
+
+
+def _has_pipe(pattern: str) -> bool:
+    return "|" in pattern and not re.search(r"""["'\\(]""", pattern)
 
 
 def _recased(text: str) -> str:
@@ -61,6 +64,8 @@ def _why_dead(hook: Hook, event: Event, text: str) -> str | None:
         return None if why_never_fires(event, matcher) else f'"if" is about {tool}, which the matcher does not match'
     if pattern and tool in (*tools.FILE_TOOLS, "Bash") and re.match(r"\^|\.\*\\\.|.*\\\.\w+\$\Z", pattern):
         return 'the pattern of an "if" is no regex: its only wildcard is *'
+    if pattern and tool == "Bash" and _has_pipe(pattern):
+        return 'an "if" is compared with each command of a pipeline, so it never sees a pipe'
     return None
 
 
@@ -91,7 +96,7 @@ def joined_if(snapshot: Snapshot) -> Iterator[Problem]:
     for hook, event, text in snapshot.derived(_conditions):
         if event.takes_if and len(rules := _alternatives(text)) > 1:
             fix = None
-            if hook.group is not hook.handler and "&&" not in text and " | " not in text.replace(") | ", ""):
+            if hook.group is not hook.handler and "&&" not in text:
                 copies = (Insert(hook.path, hook.handler | {"if": each}, int(hook.path[-1])) for each in rules[-2::-1])
                 fix = Fix(hook.source.path, (*copies, Put((*hook.path, "if"), rules[-1])))
             remedy = f"register the handler once for each of {', '.join(rules)}"

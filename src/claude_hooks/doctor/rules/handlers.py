@@ -246,7 +246,8 @@ def worktree_observer(snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def _only_watches(snapshot: Snapshot, hook: Hook) -> bool:
-    if hook.handler.get("type") != "command" or not all(map(snapshot.files.text, hooks.scripts(snapshot, hook))):
+    is_unread = any(launch.invocation.script_word and not launch.script for launch in hooks.started_by(snapshot, hook))
+    if hook.handler.get("type") != "command" or is_unread:
         return False
     code = hooks.code(snapshot, hook)
     makes_folder = re.search(r"(?i)worktree\W+add|worktreePath|clone|checkout|workspace|mktemp|mkdtemp", code)

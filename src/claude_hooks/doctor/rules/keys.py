@@ -263,14 +263,14 @@ def _ignored_here(source: Source, path: JsonPath, message: str) -> Problem:
 def unexpanded_env(snapshot: Snapshot) -> Iterator[Problem]:
     """A value in `env` counts on a variable being expanded.
 
-    Values are taken as they are, so `"PATH": "$HOME/bin:$PATH"` leaves hooks with no usable PATH. Reported where a
-    value names its own variable, or where a hook's command uses it.
+    Values are taken as they are, so `"PATH": "$HOME/bin:$PATH"` leaves hooks with no usable PATH. Reported for
+    PATH, and for a value that names its own variable.
     """
     for source in snapshot.sources:
         env = lookup(source.value, ("env",))
         for name, value in env.items() if isinstance(env, dict) else ():
             used = re.findall(r"\$\{?([A-Z_][A-Z0-9_]*)", value) if isinstance(value, str) else []
-            if used and (name in used or name == "PATH" or name in snapshot.derived(_variables_in_commands)):
+            if used and (name in used or name == "PATH"):
                 yield Problem(
                     at(source, ("env", name)),
                     f'"env" does not expand ${used[0]}',
@@ -278,7 +278,3 @@ def unexpanded_env(snapshot: Snapshot) -> Iterator[Problem]:
                     "write the value out, or export it to $CLAUDE_ENV_FILE from a SessionStart hook",
                     "fails-open",
                 )
-
-
-def _variables_in_commands(snapshot: Snapshot) -> set[str]:
-    return {name for hook in snapshot.hooks for name in re.findall(r"\$\{?(\w+)", str(hook.handler.get("command")))}

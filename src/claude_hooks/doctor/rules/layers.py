@@ -7,7 +7,7 @@ from claude_hooks.doctor.finding import Location, Problem, at, at_field, example
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.report.terminal import count
-from claude_hooks.settings.plugins import is_trusted
+from claude_hooks.settings.plugins import UNTRUSTED, is_trusted
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook, Source
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.schema import FIELD_SINCE, TYPE_SINCE
@@ -40,6 +40,32 @@ def hooks_switched_off(snapshot: Snapshot) -> Iterator[Problem]:
                 "ask the administrator of this policy" if setter.layer == "managed" else remedy,
                 "never-fires",
             )
+
+
+_AGENT = """\
+---
+name: reviewer
+description: Reviews a change
+hooks:
+  Stop:
+    - hooks: [{type: command, command: "true"}]
+---
+"""
+_AGENT_FILE = "~/.claude/agents/reviewer.md"
+
+
+@rule("warning", bad={_AGENT_FILE: _AGENT.replace("description: Reviews a change\n", "")}, good={_AGENT_FILE: _AGENT})
+def owner_not_loaded(snapshot: Snapshot) -> Iterator[Problem]:
+    """Claude Code leaves out the plugin, skill or agent that these hooks belong to.
+
+    Its manifest or frontmatter is incomplete, or another one has the same name.
+    """
+    dropped = {source.plugin.root for source in snapshot.sources if source.plugin and source.dropped_by}
+    for source in snapshot.sources:
+        is_explained = source.dropped_by or (source.plugin and source.plugin.root in dropped)
+        if (why := source.why_unloaded) and why != UNTRUSTED and source.hooks and not is_explained:
+            where, cost = at(source, ("hooks",), key=True), "The hooks in this file never run."
+            yield Problem(where, why, cost, f"complete or rename the {source.layer}", "never-fires")
 
 
 @rule("note", bad=example() | {_LOCAL: {"hooks": {"PreToolUse": []}}}, good=example())

@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Any
 
 from claude_hooks.dispatch.firing import identity
 from claude_hooks.doctor import hooks
 from claude_hooks.doctor.finding import Problem, at, at_field, example, rule
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.settings.scripts import fill_placeholders, invocations
+from claude_hooks.settings.scripts import fill_placeholders
 from claude_hooks.settings.source import Hook
 
 _FILE = ".claude/settings.json"
@@ -40,12 +41,8 @@ def _line(snapshot: Snapshot, hook: Hook) -> str:
     return f"{snapshot.places.show(hook.source.path)}:{hook.line}"
 
 
-def _rivals(snapshot: Snapshot) -> list[Hook]:
-    """The hooks that may run beside another. A skill's or an agent's are there only at times."""
-    events = [hook.event for hook in snapshot.hooks]
-    if len({*events}) == len(events):
-        return []
-    return [hook for hook in snapshot.derived(hooks.running) if hook.source.layer not in ("skill", "agent")]
+def _rivals(snapshot: Snapshot, key: Callable[[Snapshot, Hook], Hashable]) -> list[Hook]:
+    return [hook for hook in hooks.beside_others(snapshot, partial(key, snapshot)) if hooks.is_running(snapshot, hook)]
 
 
 @rule(
@@ -89,9 +86,8 @@ def runs_twice(snapshot: Snapshot) -> Iterator[Problem]:
     Registrations with a different `if` or different arguments are not reported.
     """
     earlier: dict[Hashable, Hook] = {}
-    for hook in snapshot.derived(_rivals):
-        if not (job := _job(snapshot, hook)):
-            continue
+    for hook in _rivals(snapshot, _job):
+        job = _job(snapshot, hook)
         twins = [earlier.setdefault((job, subject), hook) for subject in sorted(hooks.subjects(hook))]
         if twin := next((twin for twin in twins if identity(twin) != identity(hook)), None):
             message, cost = f"this runs the same script as {_line(snapshot, twin)}", "It runs twice, in parallel."
@@ -100,18 +96,17 @@ def runs_twice(snapshot: Snapshot) -> Iterator[Problem]:
 
 def _job(snapshot: Snapshot, hook: Hook) -> Hashable:
     """The script and its arguments, for a command that does nothing else."""
-    variables = hooks.variables(snapshot, hook)
-    found = list(invocations(hook.handler, variables))
-    if len(found) != 1 or not found[0].script or not found[0].script_word or re.search(r"^\S*=|[<>]", hook.action):
+    started = hooks.started_by(snapshot, hook)
+    if len(started) != 1 or not started[0].invocation.script or re.search(r"^\S*=|[<>]", hook.action):
         return None
-    words, is_exec = found[0].words, "args" in hook.handler
+    launch, path = started[0], started[0].invocation.script
+    words, variables = launch.invocation.words, launch.variables
     arguments = [
-        fill_placeholders(word.text, variables) if is_exec else word.expand(variables) or word.text
-        for word in words[words.index(found[0].script_word) + 1 :]
+        fill_placeholders(word.text, variables) if launch.command.is_exec_form else word.expand(variables) or word.text
+        for word in words[words.index(launch.word) + 1 :]
     ]
     # A copy of the script in another folder does the same work.
-    script = found[0].script.name, snapshot.files.text(found[0].script) or found[0].script
-    return hook.event, hook.handler.get("if"), script, *arguments
+    return hook.event, hook.handler.get("if"), path.name, launch.script.text if launch.script else path, *arguments
 
 
 def _side_by_side(event: str, matcher: str, *commands: str) -> dict[str, Any]:
@@ -135,7 +130,7 @@ def competing_rewrites(snapshot: Snapshot) -> Iterator[Problem]:
     Matching hooks run in parallel, whatever their order in the file. The one that finishes last wins.
     """
     earlier: dict[Hashable, Hook] = {}
-    for hook in snapshot.derived(_rivals):
+    for hook in _rivals(snapshot, lambda snapshot, hook: bool(_rewritten(snapshot, hook))):
         targets = _rewritten(snapshot, hook)
         keys = [(hook.event, subject, target) for target in targets for subject in sorted(hooks.subjects(hook))]
         rivals = [(earlier.setdefault(key, hook), key[2]) for key in keys]
@@ -167,7 +162,10 @@ def _rewritten(snapshot: Snapshot, hook: Hook) -> list[str]:
     code = hooks.code(snapshot, hook)
     if hook.event == "PreToolUse":
         return ["input"] * ("updatedInput" in code)
-    if not re.search(r"fmt|format|fix|prettier|biome|black|isort|-i|-a|-A|file_path", code) or "flock" in code:
+    if (
+        not re.search(r"fmt|format|--fix|prettier|biome|black|isort|autopep|autoflake|yapf|rubocop|file_path", code)
+        or "flock" in code
+    ):
         return []
     suffixes: set[str] = set()
     for pattern, own in _REWRITERS.items():

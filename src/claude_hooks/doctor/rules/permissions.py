@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from claude_hooks.doctor.finding import Fix, Problem, at, rule
@@ -71,6 +72,7 @@ def ineffective_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
                 yield Problem(at(source, path), message, _COSTS[name], remedy, "no-effect", fix)
 
 
+@lru_cache(4096)
 def _flaw(text: str) -> tuple[str, str | None] | None:
     """Why the rule never applies, and the one that would."""
     tool, pattern = split_rule(text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from claude_hooks.doctor.finding import Fix, Problem, at, example, rule
@@ -110,6 +111,7 @@ def unknown_event(snapshot: Snapshot) -> Iterator[Problem]:
         yield problem
 
 
+@lru_cache(256)
 def _meant_event(name: str) -> str | None:
     return closest(re.sub("(?i)^after", "Post", re.sub("(?i)^before", "Pre", name)), EVENTS, 0.8)
 

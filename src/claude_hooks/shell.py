@@ -135,6 +135,7 @@ def parse(text: str) -> Syntax:
     return Syntax(text)
 
 
+@lru_cache(256)
 def is_plain(text: str) -> bool:
     """Most hook commands are one program with arguments, which is not worth loading a parser for."""
     return bool(_PLAIN_COMMAND.fullmatch(text))

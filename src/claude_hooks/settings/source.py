@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 SETTINGS_LAYERS = ("user", "project", "local", "flag", "managed")
 """From the lowest rank to the highest."""
+_in_key_order = json.JSONEncoder(sort_keys=True).encode
 
 
 class Source:
@@ -159,5 +160,5 @@ def describe_action(handler: dict[str, Any]) -> str:
 
 def hook_id(origin: str, event: str, matcher: Any, handler: dict[str, Any]) -> str:
     """Depends on this hook alone, so that it outlasts changes to the others."""
-    identity = json.dumps([origin, event, matcher, handler], sort_keys=True)
+    identity = _in_key_order([origin, event, matcher, handler])
     return f"{zlib.crc32(identity.encode()):08x}"[:7]

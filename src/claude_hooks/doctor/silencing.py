@@ -1,6 +1,7 @@
 """Rules that the `[doctor]` table of a claude-hooks.toml switches off."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,8 +38,12 @@ def _paths(snapshot: Snapshot) -> Iterator[Path]:
         yield from (places.folder(scope) / _NAMES[scope] for scope in places.scopes)
     else:
         # Not the local file, which CI does not have.
-        roots = dict.fromkeys((places.git_root or places.project, places.project))
-        yield from (root / ".claude" / _NAMES["project"] for root in roots)
+        yield from _shared_paths(places.git_root or places.project, places.project)
+
+
+@lru_cache(1)
+def _shared_paths(*roots: Path) -> list[Path]:
+    return [root / ".claude" / _NAMES["project"] for root in dict.fromkeys(roots)]
 
 
 def _read(snapshot: Snapshot, path: Path) -> Silence:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -27,7 +28,7 @@ class Target(NamedTuple):
 
     def look(self, files: Files = DISK, layer: str | None = None) -> Snapshot:
         """`layer` is the scope that a `settings.json` or a lone file is meant for."""
-        setup = Setup(Places.at(Machine(), self.root), files)
+        setup = Setup(_places(self.root), files)
         if self.kind == "project" and not layer:
             if not any(os.path.isdir(f"{self.root}/.claude/{name}") for name in ("skills", "commands", "agents")):
                 setup.sources = [source for source in setup.layers if source.exists]
@@ -38,7 +39,8 @@ class Target(NamedTuple):
         if self.only:
             sources = [source for source in sources if source.path in self.only]
         # The client also reads from the folders above, which are targets of their own.
-        sources = [source for source in sources if str(source.path).startswith(os.path.join(self.root, ""))]
+        inside = os.path.join(self.root, "")
+        sources = [source for source in sources if str(source.path).startswith(inside)]
         return Snapshot(setup, sources, whole_project=self.kind == "project" and layer != "user")
 
     def _sources(self, setup: Setup, layer: str | None) -> Iterator[Source]:
@@ -54,6 +56,11 @@ class Target(NamedTuple):
             else:
                 is_managed = any(name.startswith("managed-settings") for name in path.parts[-2:])
                 yield Source.read(layer or ("managed" if is_managed else "flag"), path, setup.files)
+
+
+@lru_cache(1)
+def _places(root: Path) -> Places:
+    return Places.at(Machine(), root)
 
 
 def targets(paths: Iterable[Path]) -> list[Target]:

@@ -85,10 +85,10 @@ def _strangers(snapshot: Snapshot) -> Iterator[_Stranger]:
                 objects[hook.path] = hook.handler, _FIELDS.get(str(hook.handler["type"]), _ANY_FIELD)
         strays = {fault.path[:steps] for fault in source.faults if fault.kind == "stray-hooks" for steps in (1, 2)}
         for path, (owner, known) in objects.items():
-            for key in owner if isinstance(owner, dict) else ():
+            for key in sorted(owner.keys() - known) if isinstance(owner, dict) else ():
                 is_remark = key in _LABELS or not key[:1].isalpha() or key.startswith("x-")
                 is_reported = (*path, key) in strays or (not path and key in EVENTS)
-                if key not in known and not is_remark and not is_reported:
+                if not is_remark and not is_reported:
                     yield _Stranger(source, (*path, key), owner, known)
 
 

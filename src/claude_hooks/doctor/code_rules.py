@@ -33,7 +33,7 @@ def failure(hook: Hook, where: Location, message: str, remedy: str, exit_code: i
         cause = "The hook exits 2" if exit_code == 2 else 'With "onFailure": "block" that counts as a refusal'
         cost, effect = f"{cause}, so each time it runs, {EVENTS[hook.event].blocks}.", "blocks-everything"
     elif can_block(hook):
-        cost, effect = "The hook fails without blocking, so it stops nothing.", "fails-open"
+        cost, effect = "The hook fails: its work is not done, and nothing is blocked.", "fails-open"
     else:
         cost, effect = "The hook fails, and its work is not done.", "hook-fails"
     return Problem(where, message, cost, remedy, effect, hook=hook, **more)

@@ -1,126 +1,21 @@
 """The code behind each command hook: its command and the scripts that this starts, each read once."""
 
-import json
 import os
 import re
 import stat
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_hooks import shell
-from claude_hooks.doctor.finding import Fix, Location, at, at_field
-from claude_hooks.doctor.reading import reader
-from claude_hooks.doctor.reading.facts import Call, Context, Facts, Flaw, Span
+from claude_hooks.doctor.code import Code, Command, Script
+from claude_hooks.doctor.finding import Location
+from claude_hooks.doctor.reading.facts import Call, Context, Facts, Flaw
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.files import Files, Text, Unreadable, decode
-from claude_hooks.jsontext.document import Lines
-from claude_hooks.jsontext.edits import Splice
-from claude_hooks.settings.scripts import Invocation, invocations, known_variables, language_of
+from claude_hooks.files import Files, Unreadable, decode
+from claude_hooks.settings.scripts import Invocation, invocations, known_variables
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
 from claude_hooks.spec.events import EVENTS
-
-MOST_CHARACTERS = 200_000
-"""A longer script is a bundle or generated, and is not read."""
-SUFFIX_LANGUAGES = {".sh": "bash", ".bash": "bash", ".py": "python"}
-SUFFIX_LANGUAGES |= dict.fromkeys((".js", ".mjs", ".cjs"), "javascript")
-_ANCHOR = r'"\$\{?CLAUDE_P(?:ROJECT_DIR|LUGIN_ROOT)\b'
-
-
-@lru_cache(maxsize=4096)
-def facts_of(language: str | None, text: str) -> Facts:
-    facts = Facts()
-    if language is None or len(text) > MOST_CHARACTERS:
-        facts.delegates = True
-    else:
-        # CRLF has a rule of its own. The text keeps its length, so that positions hold.
-        reader.read(language, text.replace("\\\r\n", " \\\n").replace("\r\n", " \n"), facts, Context())
-    return facts
-
-
-class Code:
-    """Offsets count characters of `text`; spans count its bytes."""
-
-    text: str
-    language: str | None
-    facts: Facts
-
-    def where(self, start: int, end: int) -> Location:
-        raise NotImplementedError
-
-    def replace(self, start: int, end: int, new: str, safe: bool = True) -> Fix | None:
-        where = self.where(start, end)
-        return Fix(where.file, splices=(Splice(where.start, where.end, new),), safe=safe)
-
-    def offsets(self, span: Span) -> tuple[int, int]:
-        if self.text.isascii():
-            return span
-        data = self.text.encode("utf-8", "surrogatepass")
-        return shell.character_offset(data, span[0]), shell.character_offset(data, span[1])
-
-    def locate(self, span: Span) -> Location:
-        return self.where(*self.offsets(span))
-
-    def mend(self, flaw: Flaw, safe: bool = True) -> Fix | None:
-        return self.replace(*self.offsets(flaw.span), flaw.replacement, safe) if flaw.replacement else None
-
-
-class Script(Code):
-    def __init__(self, path: Path, saved: Text, is_executable: bool, interpreter: str | None) -> None:
-        """Without an `interpreter`, the file is executed itself."""
-        self.path, self.saved, self.text, self.is_executable = path, saved, saved.text, is_executable
-        self.shebang = self.text.partition("\n")[0] if self.text.startswith("#!") else ""
-        named = [word for word in self.shebang[2:].split() if not word.startswith("-") and not word.endswith("/env")]
-        self.written_in = (language_of(named[0]) if named else None) or SUFFIX_LANGUAGES.get(path.suffix)
-        self.read_as = language_of(interpreter or (named[0] if named else "sh"))
-        is_other_shell = self.read_as is None and self.written_in == "bash"
-        is_shell = {self.read_as, self.written_in or "sh"} <= {"sh", "bash"} and (
-            named or self.written_in or interpreter
-        )
-        self.language = self.read_as if is_shell or is_other_shell else self.written_in
-        self.facts = facts_of(self.language if saved.codec == "utf-8" else None, self.text)
-
-    @cached_property
-    def lines(self) -> Lines:
-        return Lines(self.text)
-
-    def where(self, start: int, end: int) -> Location:
-        return Location(self.path, self.lines, start, end)
-
-
-class Command(Code):
-    def __init__(self, hook: Hook, found: list[Invocation]) -> None:
-        self.hook, self.text = hook, hook.handler["command"]
-        self.is_exec_form = isinstance(hook.handler.get("args"), list)
-        only_starts_script = len(found) == 1 and found[0].script_word and "$" not in re.sub(_ANCHOR, "", self.text)
-        self.language = None if self.is_exec_form or (only_starts_script and shell.is_plain(self.text)) else "sh"
-        self.facts = facts_of(self.language, self.text if self.language else "")
-
-    @cached_property
-    def _starts(self) -> list[int] | None:
-        """Where each character stands in the file, if the command is written as a JSON string."""
-        start, end = self.hook.source.span((*self.hook.path, "command"))
-        written = self.hook.source.text[start:end]
-        try:
-            if json.loads(written) != self.text:
-                return None
-        except ValueError:
-            return None
-        character = r"(?i:\\ud[89ab]..\\ud[c-f]..)|\\u....|\\.|."
-        return [start + found.start() for found in re.finditer(character, written)][1:]
-
-    def where(self, start: int, end: int) -> Location:
-        whole, starts = at_field(self.hook, "command"), self._starts
-        return whole._replace(start=starts[start], end=starts[min(end, len(self.text))]) if starts else whole
-
-    def replace(self, start: int, end: int, new: str, safe: bool = True) -> Fix | None:
-        return super().replace(start, end, json.dumps(new, ensure_ascii=False)[1:-1], safe) if self._starts else None
-
-    def at_word(self, word: shell.Word) -> Location:
-        if not self.is_exec_form:
-            return self.where(word.start, word.end)
-        return at(self.hook.source, (*self.hook.path, *(("command",) if word.start < 0 else ("args", word.start))))
 
 
 class Launch(NamedTuple):
@@ -254,6 +149,20 @@ def respell(word: shell.Word) -> str | None:
         return None
     name = (found["quoted"] or found["foreign"] or "HOME").strip("{}")
     return shell.path_under(name, re.sub("[\"']", "", found["rest"]))
+
+
+def names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def script_folders(snapshot: Snapshot) -> dict[Path, list[str]]:
+    """Where hook scripts are usually kept, and the names there."""
+    places = snapshot.places
+    folders = [places.folder(scope) / "hooks" for scope in (places.scopes if snapshot.on_machine else ["project"])]
+    return {folder: names_in(folder) for folder in folders}
 
 
 def launches(snapshot: Snapshot) -> list[Launch]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from claude_hooks.dispatch import conditions, matchers
 from claude_hooks.dispatch.firing import identity
 from claude_hooks.dispatch.matcher_flaws import why_never_fires
-from claude_hooks.doctor.hook_code import MOST_CHARACTERS, Launch, launches
+from claude_hooks.doctor.code import MOST_CHARACTERS
+from claude_hooks.doctor.hook_code import Launch, launches
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec import tools

@@ -23,7 +23,9 @@ _TROUBLE = (
 )
 _TEXT_FIELDS = ("reason", "stopReason", "systemMessage", "additionalContext", "permissionDecisionReason", "message")
 _REJECTED = ("invalid-json", "several-answers", "invalid-field", "missing-event-name", "wrong-event-name")
-_MEANS_SOMETHING = r"(?i)block|deny|allow|decision|permission|reason|message|context|feedback|ok$|action|error|output"
+_MEANS_SOMETHING = (
+    r"(?i)block|deny|allow|decision|permission|reason|message|context|feedback|ok$|action|error|output|prompt|input"
+)
 
 
 def refuses(text: str) -> bool:
@@ -33,6 +35,16 @@ def refuses(text: str) -> bool:
 def reports_refusal(text: str) -> bool:
     """Whether the text says that something has been stopped."""
     return bool(re.match(r"\W*(?:\[.*?\] *)?(?:BLOCKED|DENIED|(?:Blocked|Denied|Refused|Refusing)\b)", text))
+
+
+def is_warning(text: str) -> bool:
+    return bool(re.match(r"(?i)\W*(?:warn|caution|⚠|remind|claude[:,])", text))
+
+
+def says_it_refuses(output: Output) -> bool:
+    text, branches = output.value.text, output.context.branches
+    is_verdict = any(branch.on_input for branch in branches) and not is_warning(text) and not is_own_trouble(text)
+    return bool(branches) and (reports_refusal(text) or (is_verdict and refuses(text)))
 
 
 def is_own_trouble(text: str) -> bool:

@@ -40,6 +40,9 @@ class Arguments(NamedTuple):
 
 
 class ProgramReader(ValueReader):
+    is_listening = False
+    """Callbacks wait for stdin."""
+
     def on_import_statement(self, node: Node, context: Context) -> Value:
         if self.language == "javascript":
             self.facts.delegates |= self.source(node.child_by_field_name("source"))[1:2] == "."
@@ -89,6 +92,8 @@ class ProgramReader(ValueReader):
             self.enter(callee, [], context)
             self.returns_exit = outer
             return UNKNOWN
+        if self.is_listening and len(self.names.maps) == 1 and not context.branches:
+            self.flaw("never-reached", node, "this exits before the event has arrived")
         code = self.visit(given[0], context) if given else 0
         if self.language == "python" and as_text(code).text != HOLE:
             self.print(node, "stderr", [code], context)
@@ -187,6 +192,7 @@ class ProgramReader(ValueReader):
         if call.name == "input" and call.values:
             self.flaw("terminal", call.node, "input()")
         elif call.method in ("on", "once", "readline"):
+            self.is_listening = self.language == "javascript" and "await" not in self.text
             self.facts.stdin_reads += [] if self.facts.stdin_reads else [(self.span(call.node), context)]
             return RAW_EVENT if context.has_event else UNKNOWN
         elif call.method in ("read", "readlines") and not call.values and self.language == "python":

@@ -1,5 +1,6 @@
 """What all readers share: the walk over a syntax tree, which follows calls into the script's own functions."""
 
+import re
 from collections import Counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -52,6 +53,8 @@ class Reader(Generic[Value]):
         self.visit(self.syntax.root, context)
         for name, function in list(self.functions.items()):
             if not self._visits[name]:
+                if name == "main" and len(re.findall(r"\bmain\b|\bexport|(?m:^@)", self.text)) == 1:
+                    self.flaw("never-reached", function.child_by_field_name("name") or function, "nothing calls main")
                 # Reached in some way that was not followed, such as a trap or a table, or not at all.
                 self.enter(name, [], context.under(Branch(function.start_byte, name, is_rescue=True)))
 
@@ -99,4 +102,6 @@ class Reader(Generic[Value]):
         return node.start_byte + (self.within or 0), node.end_byte + (self.within or 0)
 
     def flaw(self, kind: str, node: "Node", detail: str = "", replacement: str | None = None) -> None:
-        self.facts.flaw(kind, self.span(node), detail, None if isinstance(self.within, tuple) else replacement)
+        # Embedded code stands in single quotes, if its place is known at all.
+        can_replace = self.within is None or (isinstance(self.within, int) and "'" not in (replacement or ""))
+        self.facts.flaw(kind, self.span(node), detail, replacement if can_replace else None)

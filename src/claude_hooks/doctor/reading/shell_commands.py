@@ -87,6 +87,8 @@ class ShellReader(FlowReader):
             self.facts.take_stdin(self.span(node), context)
             if re.search(r'"\w+": (?:"|true)', operands[0]) and "|" not in operands[0]:
                 self.flaw("event-as-text", node, "the event's JSON has no space after a colon")
+            elif re.search(r'"command".*\[\^"\]', operands[0]) and not re.search("jq|python|node", self.text):
+                self.flaw("cut-at-quote", node)
             elif words[0].text == "grep" and re.fullmatch(r"\^\(?\w[^|]*", operands[0]):
                 self.flaw("event-as-text", node, "the event is a JSON object, not the bare command or prompt")
 
@@ -118,8 +120,8 @@ class ShellReader(FlowReader):
             self.facts.delegates = True
 
     def print(self, node: "Node", value: Text, context: Context) -> Text:
-        answer = _object(value.text) if context.stdout == "stdout" else None
-        if answer and value.free_text and HOLE not in re.sub(_STRING, "", value.text):
+        answer = _object(value.text) if context.stdout else None
+        if answer and context.stdout == "stdout" and value.free_text and HOLE not in re.sub(_STRING, "", value.text):
             self.flaw("unescaped-field", node, value.free_text)
         self.facts.output(Output(self.span(node), context, context.stdout, value, answer))
         return value

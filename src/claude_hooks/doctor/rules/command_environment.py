@@ -2,13 +2,16 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from claude_hooks.doctor import intent
+from claude_hooks.doctor.code import Command, Script
 from claude_hooks.doctor.code_rules import can_block, failure, guard, open_effect, with_script
 from claude_hooks.doctor.finding import Location, Problem, example, rule
-from claude_hooks.doctor.hook_code import Command, HookCode, Script, Use, flaws, launches, launches_of, uses
+from claude_hooks.doctor.hook_code import HookCode, Use, flaws, launches, launches_of, uses
 from claude_hooks.doctor.reading.facts import Call, Variable
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import closest
@@ -158,11 +161,13 @@ def bash_syntax_under_sh(snapshot: Snapshot) -> Iterator[Problem]:
 
 @cache
 def is_installed(program: str, search_path: str) -> bool:
-    return any(os.access(os.path.join(folder, program), os.X_OK) for folder in search_path.split(os.pathsep) if folder)
+    return shutil.which(program, path=search_path) is not None
 
 
 def search_path(snapshot: Snapshot) -> str:
-    return snapshot.derived(HookCode).env.get("PATH") or snapshot.places.machine.env.get("PATH", os.defpath)
+    """One under "env" that counts on being expanded has a finding of its own."""
+    own = snapshot.derived(HookCode).env.get("PATH", "$")
+    return own if "$" not in own else snapshot.places.machine.env.get("PATH", os.defpath)
 
 
 def _absent_programs(snapshot: Snapshot) -> list[tuple[Hook, Location, str, bool]]:
@@ -179,6 +184,16 @@ def _absent_programs(snapshot: Snapshot) -> list[tuple[Hook, Location, str, bool
         for one in launches(snapshot)
         if not one.command.language and "PATH=" not in one.command.text and is_absent(one.invocation.program or "")
     ]
+    for one in launches(snapshot):
+        program = one.invocation.program or ""
+        is_interpreter = one.invocation.script_word and not one.invocation.is_direct and not one.context.branches
+        if (
+            is_interpreter
+            and os.path.isabs(program)
+            and not one.context.may_fail
+            and not snapshot.files.status(Path(program))
+        ):
+            found.append((one.hook, one.command.at_word(one.invocation.words[0]), program, True))
     for use in uses(snapshot):
         calls = {call.words[0]: call for call in reversed(use.facts.calls)}
         for name, call in calls.items():
@@ -223,7 +238,12 @@ def missing_program(snapshot: Snapshot) -> Iterator[Problem]:
     for hook, where, name, is_needed in snapshot.derived(_absent_programs):
         if is_needed:
             remedy = "write python3" if name == "python" else f"install {name}, or give its full path"
-            yield failure(hook, where, f"{name} is not on the PATH", remedy)
+            if os.path.isabs(name):
+                yield failure(
+                    hook, where, f"{snapshot.places.show(Path(name))} does not exist", "create it, or correct the path"
+                )
+            else:
+                yield failure(hook, where, f"{name} is not on the PATH", remedy)
 
 
 @rule(

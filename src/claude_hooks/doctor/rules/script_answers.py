@@ -1,7 +1,6 @@
 """Scripts: answers and messages"""
 
 import json
-import re
 from collections.abc import Iterator
 
 from claude_hooks.doctor import intent
@@ -161,7 +160,7 @@ def _is_unseen(use: Use, output: Output) -> bool:
     is_read = output.stream == "stdout" and (effects(event).takes_text or event == "PreCompact")
     if is_read or output.is_json or intent.is_rescue(output) or not text.strip(HOLE + " \n"):
         return False
-    if (can_block(use.hook) and intent.reports_refusal(text)) or ("stray-output", output.span) in use.facts.flaws:
+    if (can_block(use.hook) and intent.says_it_refuses(output)) or ("stray-output", output.span) in use.facts.flaws:
         return False
     own = next((step for step in use.facts.exits if output in step.said), None)
     if own and own.context.branches:
@@ -175,11 +174,7 @@ def _is_unseen(use: Use, output: Output) -> bool:
 def _is_warning(output: Output) -> bool:
     text = output.value.text
     is_about_input = any(branch.on_input for branch in output.context.branches)
-    return (
-        is_about_input
-        and bool(re.match(r"(?i)\W*(?:warn|caution|⚠|remind|claude[:,])", text))
-        and not intent.is_own_trouble(text)
-    )
+    return is_about_input and intent.is_warning(text) and not intent.is_own_trouble(text)
 
 
 @rule("warning", bad=with_script(guard('echo "Warning: this deletes files." >&2')), good=_HEALTHY)

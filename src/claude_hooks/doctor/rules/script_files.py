@@ -6,18 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from claude_hooks import git
+from claude_hooks.doctor.code import MOST_CHARACTERS, SUFFIX_LANGUAGES, Code, Script
 from claude_hooks.doctor.code_rules import failure, guard, open_effect, with_script
 from claude_hooks.doctor.finding import Fix, Location, Problem, rule
-from claude_hooks.doctor.hook_code import (
-    MOST_CHARACTERS,
-    SUFFIX_LANGUAGES,
-    Code,
-    Launch,
-    Script,
-    launches,
-    scripts,
-    uses,
-)
+from claude_hooks.doctor.hook_code import Launch, launches, script_folders, scripts, uses
 from claude_hooks.doctor.reading import syntax
 from claude_hooks.doctor.rules.command_environment import is_installed, search_path
 from claude_hooks.doctor.snapshot import Snapshot
@@ -248,37 +240,28 @@ def unregistered_script(snapshot: Snapshot) -> Iterator[Problem]:
 
     Claude Code does not look in `.claude/hooks`. A script there runs only if a hook's command names it.
     """
-    places = snapshot.places
-    if not snapshot.on_machine and not any(
-        source.path == places.settings_file("project") for source in snapshot.sources
-    ):
+    if not snapshot.whole_project:
         return
-    registered = {launch.path for launch in launches(snapshot)}
-    for folder in {places.folder(scope) / "hooks" for scope in places.scopes}:
-        paths = (
-            [folder / name for name in sorted(os.listdir(folder))]
-            if os.access(folder, os.R_OK) and folder.is_dir()
-            else []
-        )
-        if registered.issuperset(path for path in paths if not path.is_dir()):
+    registered = {launch.path.name for launch in launches(snapshot) if launch.path}
+    # Where a hook's script is missing, that finding points to the one that may be meant.
+    misspelt = {launch.path.parent for launch in launches(snapshot) if launch.path and not launch.status}
+    for folder, names in snapshot.derived(script_folders).items():
+        if folder in misspelt or registered.issuperset(name for name in names if not name.startswith("claude-hooks")):
             continue
-        texts = {path: snapshot.files.text(path) or "" for path in paths[:200]}
-        # A settings file that is not being checked, or another script, may be what runs it.
-        others = [
-            *folder.parent.glob("*.json"),
-            *folder.parent.glob("agents/*.md"),
-            *folder.parent.glob("skills/*/*.md"),
-        ]
-        mentions = "".join(
-            [*(source.text for source in snapshot.sources), *(snapshot.files.text(one) or "" for one in others)]
-        )
+        texts = {folder / name: snapshot.files.text(folder / name) or "" for name in names[:200]}
+        settings = _settings_text(snapshot, folder.parent)
         for path, text in texts.items():
             is_script = text.startswith("#!") or (path.suffix in SUFFIX_LANGUAGES and "stdin" in text)
-            if not is_script or path in registered or path.name in mentions or "test" in path.stem.split("_"):
-                continue
-            if not any(path.stem in other for one, other in texts.items() if one != path and one.suffix != ".md"):
-                name = places.show(path)
-                remedy = f"claude-hooks add --script {name} --event EVENT"
-                yield Problem(
-                    Location(path, Lines(text)), f"no hook runs {name}", "It never runs.", remedy, "never-fires"
-                )
+            is_used = path.name in settings or any(
+                path.stem in other for one, other in texts.items() if one != path and one.suffix != ".md"
+            )
+            if is_script and not is_used and "test" not in path.stem.split("_"):
+                name = snapshot.places.show(path)
+                message, remedy = f"no hook runs {name}", f"claude-hooks add --script {name} --event EVENT"
+                yield Problem(Location(path, Lines(text)), message, "It never runs.", remedy, "never-fires")
+
+
+def _settings_text(snapshot: Snapshot, folder: Path) -> str:
+    """Also of files that are not being checked, or that have a finding of their own for never being read."""
+    others = [path for pattern in ("*.json", "agents/*.md", "skills/*/*.md") for path in folder.glob(pattern)]
+    return "".join([*(source.text for source in snapshot.sources), *(snapshot.files.text(one) or "" for one in others)])

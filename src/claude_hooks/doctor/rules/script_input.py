@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from claude_hooks.dispatch import matchers
+from claude_hooks.doctor import intent
+from claude_hooks.doctor.code import Code
 from claude_hooks.doctor.code_rules import excerpt, open_effect, with_script
 from claude_hooks.doctor.finding import Problem, rule
-from claude_hooks.doctor.hook_code import Code, Launch, Use, flaws, scripts, uses
+from claude_hooks.doctor.hook_code import Launch, Use, flaws, scripts, uses
 from claude_hooks.doctor.reading.facts import Comparison, FieldPath, Flaw
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import closest
@@ -132,7 +134,7 @@ def impossible_comparison(snapshot: Snapshot) -> Iterator[Problem]:
     That is a tool's name in the wrong case, a tool that the matcher leaves out, a relative `file_path`, or a bare word
     beside the quoted string that `jq` prints without `-r`.
     """
-    cost = "The comparison never holds."
+    cost = "The two never match."
     for use, flaw in flaws(snapshot, "quoted-field"):
         yield _problem(use, flaw, f"jq prints {flaw.detail} in quotes", cost, "use jq -r")
     for use, flaw in flaws(snapshot, "event-as-text"):
@@ -220,13 +222,17 @@ def mangled_input(snapshot: Snapshot) -> Iterator[Problem]:
     """The shell changes the event before it is parsed.
 
     The `echo` of `sh`, `echo -e`, a `printf` format and `read` without `-r` all interpret backslashes, and so break the
-    event's JSON when it holds a line break or a quote.
+    event's JSON when it holds a line break or a quote. A pattern in place of a JSON parser cuts the command short.
     """
     for use, flaw in flaws(snapshot, "mangled-event"):
         if use.facts.reads or (flaw.detail != "read" and any(call.words[0] != "echo" for call in use.facts.calls[2:])):
             remedy = "use read -r" if flaw.detail == "read" else "pass it on with printf '%s\\n'"
             cost = "An event with a line break or a quote in it no longer parses."
             yield _problem(use, flaw, f"{flaw.detail} interprets the backslashes in the event", cost, remedy)
+    for use, flaw in flaws(snapshot, "cut-at-quote"):
+        if intent.blocks(use.facts):
+            message, cost = "this pattern stops at the first quote in the command", "The guard misses all that follows."
+            yield _problem(use, flaw, message, cost, "take the field out with jq -r")
 
 
 def _on_file(line: str) -> dict[str, object]:

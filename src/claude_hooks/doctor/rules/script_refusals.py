@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from claude_hooks.doctor import intent
 from claude_hooks.doctor.code_rules import can_block, excerpt, failure, guard, is_async, open_effect, with_script
 from claude_hooks.doctor.finding import Problem, rule
-from claude_hooks.doctor.hook_code import Use, scripts, single_event_uses, uses
-from claude_hooks.doctor.reading.facts import Exit
+from claude_hooks.doctor.hook_code import Use, flaws, scripts, single_event_uses, uses
+from claude_hooks.doctor.reading.facts import Exit, Output
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.spec.answers import STOP_EVENTS, effects
 from claude_hooks.spec.events import EVENTS
@@ -39,11 +39,21 @@ def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
                 fix = code.replace(start, end, written, safe=False) if written != code.text[start:end] else None
                 message = f"exit {step.code} is an error, not a refusal"
                 yield Problem(code.where(start, end), message, cost, "exit with 2", open_effect(hook), fix, hook)
+        for output in facts.outputs:
+            if _means_to_go_on(use, output):
+                message, remedy = '"continue": true does not keep Claude working', 'answer with "decision": "block"'
+                yield Problem(code.locate(output.span), message, cost, remedy, "fails-open", hook=hook)
         if can_block(hook) and not intent.may_block(facts) and not facts.delegates and _only_exits_0(use):
             for output in facts.outputs:
-                if output.context.branches and intent.reports_refusal(output.value.text):
+                if intent.says_it_refuses(output):
                     message, remedy = f"the hook says {excerpt(output.value.text)}, but exits 0", "exit with 2"
                     yield Problem(code.locate(output.span), message, cost, remedy, "fails-open", hook=hook)
+
+
+def _means_to_go_on(use: Use, output: Output) -> bool:
+    answer = output.answer or {}
+    is_wary = use.hook.event in STOP_EVENTS and "stop_hook_active" in use.code.text and not intent.blocks(use.facts)
+    return is_wary and answer.get("continue") is True and "reason" in answer and "decision" not in answer
 
 
 def _only_exits_0(use: Use) -> bool:
@@ -63,9 +73,8 @@ def _means_to_refuse(use: Use, step: Exit) -> bool:
         return True
     if re.search(_PRECONDITION, test) and "grep" not in test:
         return False
-    return (can_block(use.hook) and branches[-1].on_input) or bool(
-        re.search(r"(?i)\b(?:fix|first|before|instead)\b", said)
-    )
+    is_judging = can_block(use.hook) or (said and re.search(r"grep|=~|\bin\b|includes|search", test))
+    return bool(is_judging and branches[-1].on_input) or bool(re.search(r"(?i)\b(?:fix|first|before|instead)\b", said))
 
 
 @rule("warning", bad=with_script(guard(), command="{} || true"), good=_HEALTHY)
@@ -91,6 +100,19 @@ def refusal_is_lost(snapshot: Snapshot) -> Iterator[Problem]:
                 message = f"this exit {'is caught by' if is_python else 'ends only'} {lost}"
                 remedy = "catch Exception" if is_python else "pass the status on with || exit, or exit outside it"
                 yield Problem(code.locate(step.span), message, cost, remedy, "fails-open", hook=hook)
+
+
+@rule("warning", bad=with_script(f"main() {{\n{guard()}\n}}"), good=with_script(f"main() {{\n{guard()}\n}}\nmain"))
+def code_never_reached(snapshot: Snapshot) -> Iterator[Problem]:
+    """A script ends before it gets to its work.
+
+    It defines `main` and never calls it, or it exits while its callbacks still wait for stdin.
+    """
+    for (hook, code, _), flaw in flaws(snapshot, "never-reached"):
+        remedy = "call it at the end" if "main" in flaw.detail else "exit inside the callback"
+        yield Problem(
+            code.locate(flaw.span), flaw.detail, "The hook does nothing.", remedy, open_effect(hook), hook=hook
+        )
 
 
 @rule("warning", bad=with_script(guard('echo "Blocked: rm -rf"\n  exit 2')), good=_HEALTHY)

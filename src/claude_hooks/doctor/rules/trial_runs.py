@@ -23,6 +23,7 @@ _BROKEN = (
     r"|^(?!\s)(?:\S.*: (?:line )?\d+: .*(?i:syntax error|unbound var|parameter not set|bad subst|operator|expected"
     r"|Argument list too|No such (?:file|device)|cannot (?:open|create)|Permission denied)"
     r"|usage: .*(?:\n.*)*: error:|grep: (?:Un|Inv|Trail))"
+    r"|^sed: can't read|^\w+: (?:invalid|illegal|unrecognized) option"
 )
 _ABOUT_OUR_FILE = r"outside (?:of )?(?:the )?(?:repo|project|base|root)|not in the subpath"
 
@@ -54,7 +55,8 @@ def trial_refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
         if run.sample.kind != "refusable" or not can_block(trial.hook) or run.answer.decision or code is None:
             return None
         is_alone = code != 0 and trial.runs[0].result.exit_code == 0 and not re.search(_BROKEN, said)
-        if not is_alone and not intent.reports_refusal(said):
+        is_verdict = intent.refuses(said) and run.miss("unseen-output") and not trial.runs[0].miss("unseen-output")
+        if not (is_alone or is_verdict or intent.reports_refusal(said)):
             return None
         what = f"the hook exits {code}" + (f" with {excerpt(said)}" if said else "")
         remedy = (

@@ -144,6 +144,7 @@ FAULTY = {
         example(matcher="MultiEdit"),
         example(matcher="Bsah"),
         example(matcher="Shell"),
+        example(matcher="mcp__my_notes__.*") | {".mcp.json": {"mcpServers": {"my-notes": {}}}},
         example(matcher="write_file|edit_file"),
         example(matcher="Edit|Bash(git commit *)"),
         example(matcher="mcp_github_.*"),
@@ -199,6 +200,8 @@ FAULTY = {
         | LOG
         | {"~/.claude/hooks/log.sh": LOG[".claude/hooks/log.sh"]},
     ],
+    "started-in-subfolder": [{"~/work/.claude/settings.json": hooks("Stop", "true")}],
+    "order-assumed": [{SETTINGS: hooks("Stop", 'out="$HOME/a.txt"\ndate > "$out"', 'test -s "$HOME/a.txt" || true')}],
     "competing-rewrites": [
         after_edits('prettier --write "$f"', 'eslint --fix "$f"'),
         after_edits('black "$f"', 'isort "$f"'),
@@ -238,6 +241,7 @@ HEALTHY = [
     {SETTINGS: hooks("PreToolUse", RUN_LOG, matcher="Bash")}
     | {LOCAL_SETTINGS: hooks("PreToolUse", f"sh {RUN_LOG}", matcher="Edit")}
     | LOG,
+    {SETTINGS: hooks("Stop", 'date >> "$HOME/a.log"', 'pwd >> "$HOME/a.log" 2>/dev/null')},
     after_edits('prettier --write "$f"', 'black "$f"'),
     after_edits('prettier --write "$f"', 'eslint "$f"'),
     after_edits('black "$f"', 'isort --check "$f"'),

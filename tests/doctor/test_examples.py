@@ -3,19 +3,24 @@
 import pytest
 
 from claude_hooks.doctor.engine import all_rules
-from support.diagnosis import findings, found
+from support.diagnosis import findings
 
 each_rule = pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules())
 
 
+def relevant(world, rule, files):
+    """The rule's own findings, and every error and warning."""
+    made = findings(world, files, run=rule.needs == "run")
+    return [finding.rule.name for finding in made if finding.rule is rule or finding.rule.severity != "note"]
+
+
 @each_rule
 def test_the_bad_example_gives_this_finding_and_no_other(world, rule):
-    made = findings(world, rule.bad, run=rule.needs == "run")
-    assert [finding.rule.name for finding in made if finding.rule is rule or finding.rule.severity != "note"] == [
-        rule.name
-    ]
+    if rule.name == "no-powershell":
+        world.env["PATH"] = str(world.home)
+    assert relevant(world, rule, rule.bad) == [rule.name]
 
 
 @each_rule
-def test_the_good_example_is_clean(world, rule):
-    assert found(world, rule.good, run=rule.needs == "run") == []
+def test_the_good_example_gives_neither(world, rule):
+    assert relevant(world, rule, rule.good) == []

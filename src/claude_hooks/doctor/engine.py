@@ -3,9 +3,10 @@
 import importlib
 import os
 from functools import cache
+from itertools import islice
 
 from claude_hooks.doctor import rules
-from claude_hooks.doctor.finding import RULES, Finding, Rule
+from claude_hooks.doctor.finding import MOST_FINDINGS, RULES, Finding, Rule
 from claude_hooks.doctor.silencing import silences
 from claude_hooks.doctor.snapshot import Snapshot
 
@@ -29,7 +30,9 @@ def diagnose(snapshot: Snapshot) -> list[Finding]:
     """In the order of the files and their text. `snapshot.findings` also has those that are switched off."""
     seen = set()
     for rule in _rules_for(snapshot.on_machine, snapshot.run):
-        for problem in rule.check(snapshot):
+        for number, problem in enumerate(islice(rule.check(snapshot), MOST_FINDINGS), 1):
+            if number == MOST_FINDINGS:
+                problem = problem._replace(cost=f"{problem.cost} This rule stops at {number:,} findings.")
             if (key := (rule.name, problem.where.file, problem.where.start, problem.message)) not in seen:
                 seen.add(key)
                 snapshot.findings.append(Finding(rule, problem))

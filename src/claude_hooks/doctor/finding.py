@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from claude_hooks.doctor.snapshot import Snapshot
     from claude_hooks.jsontext.edits import Edit, Splice
 
+MOST_FINDINGS = 10_000
+"""Of one rule in one project."""
 Severity = Literal["error", "warning", "note"]
 
 

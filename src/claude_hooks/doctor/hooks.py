@@ -101,12 +101,11 @@ def beside_others(snapshot: Snapshot, key: Callable[[Hook], Hashable]) -> list[H
 def copies(snapshot: Snapshot) -> list[tuple[Hook, Hook]]:
     """Each hook that an equal one replaces, for some calls or all, with that one."""
     pairs = []
-    later: dict[Hashable, list[Hook]] = {}
+    last: dict[Hashable, Hook] = {}
     for hook in reversed(beside_others(snapshot, lambda hook: hook.action)):
-        others = later.setdefault(identity(hook), [])
-        winner = next((other for other in others if subjects(other) & subjects(hook)), None)
-        pairs += [(hook, winner)] if winner else []
-        others += [] if winner else [hook]
+        own = identity(hook)
+        winners = [last.setdefault((own, subject), hook) for subject in sorted(subjects(hook))]
+        pairs += [(hook, winner) for winner in winners if winner is not hook][:1]
     return pairs
 
 

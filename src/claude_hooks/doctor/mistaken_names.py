@@ -40,6 +40,16 @@ def mistaken_name(event: Event, matcher: str) -> Flaw | None:
     return None
 
 
+def mistaken_server(matcher: str, servers: list[str]) -> Flaw | None:
+    """A server that the project declares, spelt otherwise than in the names of its tools."""
+    spelt = [re.sub(r"[^A-Za-z0-9_-]", "_", server) for server in servers]
+    for name in re.findall(r"mcp__([A-Za-z0-9_-]+?)__", matcher):
+        if name not in spelt and (meant := next((each for each in spelt if fold(each) == fold(name)), None)):
+            reason = f'the tools of this server in .mcp.json start with "mcp__{meant}__"'
+            return Flaw("near-miss", reason, matcher.replace(f"mcp__{name}__", f"mcp__{meant}__"))
+    return None
+
+
 def _meant(event: Event, name: str) -> str | None:
     if event.is_tool_event:
         return _TOOL_FOR.get(fold(name)) or next((tool for tool in tools.TOOLS if sorted(tool) == sorted(name)), None)

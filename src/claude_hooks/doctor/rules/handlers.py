@@ -1,6 +1,7 @@
 """Handlers"""
 
 import re
+import shutil
 from collections.abc import Iterator
 from typing import Any
 
@@ -57,6 +58,34 @@ def unsupported_type(snapshot: Snapshot) -> Iterator[Problem]:
             if event.name == "PreSkillShellCommand":
                 cost, effect = "Its failure blocks every matching command.", "blocks-everything"
             yield Problem(at_field(hook, "type"), why, cost, "use a command handler", effect, hook=hook)
+
+
+@rule("error", bad=example(command=""), good=example())
+def empty_command(snapshot: Snapshot) -> Iterator[Problem]:
+    """A handler's command is empty.
+
+    Claude Code tries to start it, and reports a hook error each time. It does not override another layer's hook.
+    """
+    for hook in snapshot.hooks:
+        if hook.handler.get("command") == "":
+            cost, remedy = "The hook fails each time.", "delete the handler, or give it a command"
+            yield Problem(at_field(hook, "command"), "the command is empty", cost, remedy, "hook-fails", hook=hook)
+
+
+@rule("warning", bad=example(shell="powershell"), good=example(), needs="machine")
+def no_powershell(snapshot: Snapshot) -> Iterator[Problem]:
+    """A handler asks for PowerShell, which this machine does not have.
+
+    The hook cannot start, and the action goes ahead.
+    """
+    machine = snapshot.places.machine
+    for hook in snapshot.hooks:
+        if hook.handler.get("shell") != "powershell" or "args" in hook.handler:
+            continue
+        if not any(shutil.which(name, path=machine.env.get("PATH")) for name in ("pwsh", "powershell")):
+            message, cost = "neither pwsh nor powershell is on the PATH", "The hook cannot start on this machine."
+            remedy = "install PowerShell, or write the hook for sh"
+            yield Problem(at_field(hook, "shell"), message, cost, remedy, "fails-open", hook=hook)
 
 
 @rule("warning", bad=example("PreToolUse", None, command=_GUARD, **{"async": True}), good=example(command=_GUARD))

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from claude_hooks.doctor.finding import Fix, Problem, at, example, rule
+from claude_hooks.doctor.finding import MOST_FINDINGS, Fix, Problem, at, example, rule
 from claude_hooks.doctor.losses import hook_at
 from claude_hooks.doctor.repairs import fold
 from claude_hooks.doctor.snapshot import Snapshot
@@ -94,7 +95,7 @@ def _strangers(snapshot: Snapshot) -> Iterator[_Stranger]:
 
 def _judged(snapshot: Snapshot) -> list[tuple[_Verdict, Problem]]:
     judged = []
-    for stranger in _strangers(snapshot):
+    for stranger in islice(_strangers(snapshot), MOST_FINDINGS):
         verdict, problem = _misplaced(stranger) or _misspelt(stranger) or _invented(stranger)
         judged.append((verdict, problem._replace(hook=hook_at(snapshot, stranger.source, stranger.path))))
     return judged
@@ -136,7 +137,7 @@ def _misplaced(stranger: _Stranger) -> tuple[_Verdict, Problem] | None:
     return "misplaced", _problem(stranger, f'"{key}" belongs {home}', "move it there", *edits, cost=cost)
 
 
-@cache
+@lru_cache(1024)
 def _meant(key: str, known: Collection[str]) -> str | None:
     return closest(key, (name for name in known if abs(len(name) - len(fold(key))) <= 2), 0.84)
 

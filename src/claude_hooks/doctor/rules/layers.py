@@ -14,6 +14,7 @@ from claude_hooks.spec.schema import FIELD_SINCE, TYPE_SINCE
 
 _FILE = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"
+_DENY = ("permissions", "deny")
 _OLD_CLIENT = {
     "~/bin/claude": "#!/bin/sh\necho '2.1.240 (Claude Code)'\n",
 }
@@ -124,7 +125,7 @@ def started_in_subfolder(snapshot: Snapshot) -> Iterator[Problem]:
 
     It reads `.claude/settings.json` only from that very folder, and does not look upward.
     """
-    for source in snapshot.setup.unread_above:
+    for source in _settings_above(snapshot):
         here = {hook.action for hook in snapshot.hooks}
         denied = {text for layer in snapshot.setup.layers for text in lookup(layer.settings, _DENY, ())}
         lost = {
@@ -141,7 +142,32 @@ def started_in_subfolder(snapshot: Snapshot) -> Iterator[Problem]:
             )
 
 
-_DENY = ("permissions", "deny")
+def _settings_above(snapshot: Snapshot) -> Iterator[Source]:
+    """Up to the git root, and beyond it in a workspace of several repositories."""
+    yield from snapshot.setup.unread_above
+    places, home = snapshot.places, snapshot.places.machine.home
+    for folder in (places.git_root or places.project).parents:
+        if home and home in folder.parents and snapshot.files.status(folder / _FILE):
+            yield Source.read("project", folder / _FILE, snapshot.files)
+
+
+@rule("note", bad={f"packages/api/{_FILE}": example()[_FILE]}, good=example(), needs="machine")
+def hooks_in_subfolder(snapshot: Snapshot) -> Iterator[Problem]:
+    """The project has no hooks of its own, but a folder in it has.
+
+    Those run only in a session that is started in that folder. Changing into it does not load them.
+    """
+    project = snapshot.places.project
+    if project != snapshot.places.git_root or any(hook.source.layer == "project" for hook in snapshot.hooks):
+        return
+    for pattern in ("*", "packages/*", "apps/*", "services/*"):
+        for path in sorted(project.glob(f"{pattern}/{_FILE}")):
+            if (source := Source.read("project", path, snapshot.files)).hooks:
+                message = f"Claude Code does not read this file when it is started in {project}"
+                remedy = (
+                    f"move the hooks to {_FILE}, or start Claude Code in {snapshot.places.show(path.parent.parent)}"
+                )
+                yield Problem(at(source, ("hooks",), key=True), message, "Its hooks do not run.", remedy, "never-fires")
 
 
 @rule(

@@ -9,10 +9,11 @@ from claude_hooks.dispatch import matchers
 from claude_hooks.dispatch.matcher_flaws import Flaw, branches, dead_names, why_never_fires
 from claude_hooks.doctor import hooks
 from claude_hooks.doctor.finding import Fix, Location, Problem, at, example, rule
-from claude_hooks.doctor.mistaken_names import mistaken_name
+from claude_hooks.doctor.mistaken_names import mistaken_name, mistaken_server
 from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.jsontext.document import lookup
 from claude_hooks.jsontext.edits import Delete, Edit, Put
-from claude_hooks.settings.source import Hook
+from claude_hooks.settings.source import Hook, Source
 from claude_hooks.spec import tools
 from claude_hooks.spec.events import Event
 
@@ -57,10 +58,18 @@ def _flawed(snapshot: Snapshot) -> dict[str, list[_Flawed]]:
     found: dict[str, list[_Flawed]] = {}
     for hook, event, matcher in hooks.groups(snapshot):
         flaws, is_dead = _flaws(event, matcher)
+        if not flaws and "mcp__" in matcher and (flaw := mistaken_server(matcher, snapshot.derived(_servers))):
+            flaws, is_dead = [flaw], "|" not in matcher
         if flaws and event.name != "FileChanged" and not _is_own_agent(snapshot, event, matcher):
             flaw = min(flaws, key=lambda flaw: flaw.kind == "former-tool")
             found.setdefault(_rule_for(snapshot, hook, flaw, is_dead), []).append(_Flawed(hook, flaw, is_dead))
     return found
+
+
+def _servers(snapshot: Snapshot) -> list[str]:
+    source = Source.read("project", snapshot.places.project / ".mcp.json", snapshot.files)
+    servers = lookup(source.value, ("mcpServers",))
+    return list(servers) if isinstance(servers, dict) else []
 
 
 def _is_own_agent(snapshot: Snapshot, event: Event, matcher: str) -> bool:
@@ -238,6 +247,29 @@ def unanchored_matcher(snapshot: Snapshot) -> Iterator[Problem]:
                 "fires-too-often",
                 hook=hook,
             )
+
+
+_LOG_PATH = "jq -r .tool_input.file_path >> edited.log"
+
+
+@rule(
+    "note",
+    bad=example("PostToolUse", "Edit", command=_LOG_PATH),
+    good=example("PostToolUse", "Edit|Write", command=_LOG_PATH),
+)
+def half_of_the_edits(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook about changed files matches Edit or Write, but not both.
+
+    Claude changes files with either. Not reported if the hook reads the input of its one tool.
+    """
+    for hook, _, matcher in hooks.groups(snapshot):
+        if matcher not in ("Edit", "Write", "Edit|MultiEdit") or "if" in hook.handler:
+            continue
+        code, other = hooks.code(snapshot, hook), "Edit" if matcher == "Write" else "Write"
+        has_twin = (hook.event, hook.action, other) in snapshot.derived(_registered)
+        if "file_path" in code and not has_twin and not re.search(r"content|(old|new)_string", code):
+            message, cost = f"this hook does not run for {other}", "Files that are changed that way get past it."
+            yield Problem(_at_matcher(hook), message, cost, 'write "Edit|Write"', hook=hook)
 
 
 @rule("warning", bad=example("FileChanged", "*.env"), good=example("FileChanged", ".env|.envrc"))

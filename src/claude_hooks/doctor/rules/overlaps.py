@@ -21,14 +21,15 @@ _RUN_LOG = '"$CLAUDE_PROJECT_DIR"/.claude/hooks/log.sh'
 _SCRIPTS = "js jsx mjs cjs ts tsx vue svelte"
 # Commands that rewrite a file, and the suffixes that they act on. None stands for any.
 _REWRITERS = {
-    r"\bprettier\b.*\s(--write|-w)\b": f"{_SCRIPTS} json css scss html md yaml yml",
-    r"\b(eslint|oxlint)\b.*--fix\b|\bbiome\b.*--(write|apply)\b": _SCRIPTS,
-    r"\bruff\W+format\b|\bruff\b.*--fix\b|(?:^|[\s;|&/])(black|isort) |\b(autopep8|autoflake|yapf)\b.*\s-+i": "py",
-    r"\b(gofmt|goimports|gofumpt)\b.*\s-w\b": "go",
+    r"\bprettier\b.{0,200}\s(--write|-w)\b": f"{_SCRIPTS} json css scss html md yaml yml",
+    r"\b(eslint|oxlint)\b.{0,200}--fix\b|\bbiome\b.{0,200}--(write|apply)\b": _SCRIPTS,
+    r"\bruff\W+format\b|\bruff\b.{0,200}--fix\b|(?:^|[\s;|&/])(black|isort) "
+    r"|\b(autopep8|autoflake|yapf)\b.{0,200}\s-+i": "py",
+    r"\b(gofmt|goimports|gofumpt)\b.{0,200}\s-w\b": "go",
     r"\brustfmt |\bcargo fmt\b": "rs",
-    r"\bclang-format\b.*\s-i\b": "c cc cpp h hpp",
-    r"\brubocop\b.*\s(-a|-A|--auto)": "rb",
-    r"\bshfmt\b.*\s-w\b": "sh",
+    r"\bclang-format\b.{0,200}\s-i\b": "c cc cpp h hpp",
+    r"\brubocop\b.{0,200}\s(-a|-A|--auto)": "rb",
+    r"\bshfmt\b.{0,200}\s-w\b": "sh",
     r"""\b(sed|perl) +(-\w+ +)*(-\w*i|--in-place)"""
     r"""|(\bmv +\S+|[^>2]>) *"?\$\{?(?i:f|file|file_?path|path|target)\}?("|\s|$)"""
     r"""|\b(file_?path|path|file|target)\)?\.write_text\(|(writeFileSync\(\s*(file|filePath|path),)"""
@@ -190,3 +191,45 @@ def _named_suffixes(snapshot: Snapshot, hook: Hook, code: str) -> set[str]:
         if named := {suffix for found in lists for suffix in found.split("|")} & _SUFFIXES:
             return named
     return set()
+
+
+_SAVE = 'date > "$CLAUDE_PROJECT_DIR/last.txt"'
+_SHOW = 'cat "$CLAUDE_PROJECT_DIR/last.txt"'
+
+
+@rule(
+    "warning",
+    bad=_side_by_side("SessionStart", "startup", _SAVE, _SHOW),
+    good=_side_by_side("SessionStart", "startup", f"{_SAVE} && {_SHOW}"),
+)
+def order_assumed(snapshot: Snapshot) -> Iterator[Problem]:
+    """One hook uses a file that another hook of the same call is writing.
+
+    Their order in the file means nothing: they start together, so the file may be missing, old or half written.
+    """
+    writers: dict[tuple[str, str], Hook] = {}
+    for hook in snapshot.hooks:
+        if not hook.dropped_by and ">" in (code := hooks.code(snapshot, hook)):
+            writers |= {(hook.event, name): hook for name in _written_names(code)}
+    for hook in _rivals(snapshot, lambda snapshot, hook: True) if writers else ():
+        for name in dict.fromkeys(re.findall(r"[\w.-]+", hooks.code(snapshot, hook))):
+            writer = writers.get((hook.event, name))
+            if not writer or writer.action == hook.action or _exclude_each_other(snapshot, writer, hook):
+                continue
+            if hooks.is_running(snapshot, writer) and hooks.subjects(writer) & hooks.subjects(hook):
+                message = f"this hook uses {name}, which the one at {_line(snapshot, writer)} writes"
+                cost, remedy = "They run in parallel, in no fixed order.", "run the two steps in order from one hook"
+                yield Problem(at(hook.source, hook.path), message, cost, remedy, "race", hook=hook)
+                break
+
+
+def _written_names(code: str) -> Iterator[str]:
+    """The files at a fixed place that a shell script overwrites."""
+    if re.search(r"mktemp|\$\$|flock", code):
+        return
+    for target in re.findall(r"""(?<![>2&=-])> *((?:"?\$\{?\w+\}?"?|[\w./~-])[^\s;|&)]{0,200})""", code):
+        if variable := re.fullmatch(r'"?\$\{?(\w+)\}?"?', target):
+            value = re.search(rf"(?m)^\s*{variable[1]}=(\S+)$", code)
+            target = value[1] if value else ""
+        if (found := re.search(r"/(\.?\w[\w.-]*)\Z", target.replace('"', ""))) and re.search(r"[.-]", found[1]):
+            yield found[1]

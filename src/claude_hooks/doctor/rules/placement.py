@@ -25,7 +25,16 @@ _STEMS = ("settings", "setting", "hooks", "hook", "config", "claude", "settings.
 _MISNAMED_LOCAL = ("settings-local", "settings_local", "local.settings", "local-settings", ".settings")
 _MISTAKEN = {stem + suffix for stem in (*_STEMS, *_MISNAMED_LOCAL) for suffix in _TEXT_FORMATS}
 _NOT_MEANT_TO_LOAD = r"(?i)example|sample|templ|snippet|backup|schema|test|fixture|log"
-_BESIDE_THE_FOLDER = (".claude.json", "claude.json", "settings.json", "settings.local.json", ".mcp.json")
+_BESIDE_THE_FOLDER = (
+    ".claude-code/settings.json",
+    ".claude/.claude/settings.json",
+    ".claude/settings.json.txt",
+    ".claude.json",
+    "claude.json",
+    "settings.json",
+    "settings.local.json",
+    ".mcp.json",
+)
 
 
 @rule("warning", bad={".claude/hooks/hooks.json": _SETTINGS}, good={_FILE: _SETTINGS})

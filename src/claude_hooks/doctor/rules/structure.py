@@ -94,7 +94,7 @@ def unknown_event(snapshot: Snapshot) -> Iterator[Problem]:
     for source, fault in faults_of(snapshot, "unknown-event"):
         name, value = str(fault.path[-1]), lookup(source.value, fault.path)
         is_setting = name in KEYS or isinstance(value, bool)
-        meant, stray = _meant_event(name), _stray_under(source, fault.path)
+        meant, stray = _meant_event(name), snapshot.derived(_strays).get((source, fault.path))
         if (isinstance(value, str) and not name[:1].isalpha()) or (stray and not meant):
             continue
         fault = fault._replace(message=f'"{name}" is not a hook event', drops_file=bool(stray and stray.drops_file))
@@ -116,8 +116,9 @@ def _meant_event(name: str) -> str | None:
     return closest(re.sub("(?i)^after", "Post", re.sub("(?i)^before", "Pre", name)), EVENTS, 0.8)
 
 
-def _stray_under(source: Source, path: JsonPath) -> Fault | None:
-    return next((fault for fault in source.faults if fault.kind == "stray-hooks" and fault.path[:2] == path), None)
+def _strays(snapshot: Snapshot) -> dict[tuple[Source, JsonPath], Fault]:
+    """By the key of `hooks` that they stand under."""
+    return {(source, fault.path[:2]): fault for source, fault in faults_of(snapshot, "stray-hooks")}
 
 
 def _moved(source: Source, path: JsonPath, event: str) -> tuple[Edit, ...]:

@@ -233,6 +233,7 @@ HEALTHY = [
     filtered("Bash(git *)", None),
     filtered("Bash(rake db:* --trace)"),
     denying("Write(.env)", "Edit(.env)", "Write", "Bash(rake db:* --force)", "Read(/src/**)", "Read(//etc/**)"),
+    denying("Write(src/**/*.test.ts)", "Edit(src/**)"),
     example() | {".claude/hooks.json": example()[SETTINGS]},
     example() | {"settings.json": {"editor.tabSize": 2}, ".claude/settings.example.json": hooks("Stop", "make")},
     example() | {USER_SETTINGS: {"disableAllHooks": True}, LOCAL_SETTINGS: {"disableAllHooks": False}},

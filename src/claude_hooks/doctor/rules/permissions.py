@@ -65,11 +65,18 @@ def ineffective_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
                 if not isinstance(text, str) or text not in flaws:
                     continue
                 (message, meant), path = flaws[text], ("permissions", name, index)
-                if meant and (meant in texts or split_rule(meant)[0] in texts):
+                if meant and not texts.isdisjoint(_covering(meant)):
                     continue
                 fix = Fix(source.path, (Put(path, meant),), safe=meant == _recased(text)) if meant else None
                 remedy = f"write {meant}" if meant else "write a plain rule for each case"
                 yield Problem(at(source, path), message, _COSTS[name], remedy, "no-effect", fix)
+
+
+def _covering(text: str) -> list[str]:
+    """The rule itself, and those for its whole tool or for a folder above its path."""
+    tool = split_rule(text)[0]
+    folders = [text[: slash.end()] for slash in re.finditer("/", text[:500])]
+    return [text, tool, f"{tool}(**)", *(f"{folder}**)" for folder in folders)]
 
 
 @lru_cache(4096)

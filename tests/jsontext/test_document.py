@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from claude_hooks.jsontext.document import MAX_DEPTH, Document, InvalidJson, TooDeep
+from claude_hooks.jsontext.document import MAX_DEPTH, Document, InvalidJson, PastLimit
 from claude_hooks.jsontext.slips import find_slips
 
 SAMPLE = '{"a": [1, -2.5e3, {"b\\"]": "x\\\\", "c": []}], "é": {"d": null, "d": true},\r\n\t"e": "\\ud83d,:"}'
@@ -56,7 +56,7 @@ def test_repeated_keys_are_the_ones_that_lose():
 
 @pytest.mark.parametrize("depth", [MAX_DEPTH + 1, 500_000])
 def test_deep_nesting_is_refused(depth):
-    with pytest.raises(TooDeep):
+    with pytest.raises(PastLimit):
         Document("[" * depth + "]" * depth)
 
 

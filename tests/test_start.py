@@ -10,7 +10,7 @@ from claude_hooks import __version__
 from support.world import REPOSITORY, SETTINGS, TOOL, hooks
 
 LAYERS = ["cli", "wizard", "operations", "report", "doctor", "install", "changes", "dispatch", "git", "settings"]
-LAYERS += ["jsontext", "shell", "spec", "files", "errors"]
+LAYERS += ["jsontext", "shell", "spec", "files", "errors", "wording"]
 READERS = [
     ["list"],
     ["doctor"],

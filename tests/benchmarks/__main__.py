@@ -132,6 +132,7 @@ def command_jobs(root, handlers):
     ]
     jobs = {f"`{line}`": job(line) for line in lines}
     jobs |= {f"`{line}`": job(line, "add lint") for line in ("remove lint", "move lint --to local", "update", "undo")}
+    jobs["`doctor`, after `init --yes`"] = job("doctor", "init --yes")
     jobs |= {"`disable ID`": job(f"disable {first}"), "`enable ID`": job(f"enable {first}", f"disable {first}")}
     jobs["`doctor --fix`, a finding for each handler"] = job("doctor --fix", world=broken)
     jobs["`claude doctor`"] = job("")._replace(command=[real_client.client_binary(), "doctor"])

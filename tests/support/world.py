@@ -33,7 +33,7 @@ class World:
         self.project.mkdir(parents=True)
         self.env = {
             "HOME": str(self.home),
-            "PATH": "/usr/local/bin:/usr/bin:/bin",
+            "PATH": f"/usr/local/bin:/usr/bin:/bin:{sys.base_prefix}/bin",
             "LANG": "C.UTF-8",
             "CLAUDE_HOOKS_MANAGED_DIR": str(self.managed),
             **self.env,

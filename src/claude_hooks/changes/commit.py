@@ -3,13 +3,17 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.files import DISK, Content
 from claude_hooks.settings.places import Places
+
+_THREADS = 6
 
 
 @contextlib.contextmanager
@@ -29,24 +33,20 @@ def locked(places: Places) -> Iterator[None]:
         yield
 
 
-def commit(plan: Plan) -> list[Path]:
-    """Returns the folders that had to be made."""
+def commit(plan: Plan) -> None:
     changes = plan.changes
     folders: list[Path] = []
     done: list[Change] = []
     try:
-        # A full disk shows here, before the first file is replaced.
+        # A full disk or a failed proof shows here, before the first file is replaced.
         for change in changes:
             with _naming(change):
                 if change.after:
                     _make_folders(change.target.parent, folders)
-                    _stage(change.target, change.after)
+        _all_at_once([*plan.proofs, *(partial(_stage_change, change) for change in changes)])
         for change in changes:
             _check_unchanged(change)
         for change in changes:
-            for path, prove in plan.proofs:
-                if path == change.path:
-                    prove()
             with _naming(change):
                 _check_unchanged(change)
                 _swap(change.target, change.after)
@@ -55,7 +55,39 @@ def commit(plan: Plan) -> list[Path]:
         _roll_back(changes, done, folders)
         raise
     _remove_empty(plan.spare_folders)
-    return folders
+
+
+def _all_at_once(jobs: list[Callable[[], None]]) -> None:
+    """Each mostly waits, for the disk or for a process. A thread pool takes longer to import than it would save."""
+    failures: list[Exception] = []
+
+    def work(share: list[Callable[[], None]]) -> None:
+        try:
+            for job in share:
+                job()
+        except Exception as failure:
+            failures.append(failure)
+
+    threads = [
+        threading.Thread(target=work, args=(jobs[start::_THREADS],)) for start in range(min(len(jobs), _THREADS))
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        for thread in threads:
+            thread.join()
+    finally:
+        # After Ctrl-C, nothing may still be writing while the staged files are cleared away.
+        for thread in threads:
+            thread.join()
+    if failures:
+        raise failures[0]
+
+
+def _stage_change(change: Change) -> None:
+    with _naming(change):
+        if change.after:
+            _stage(change.target, change.after)
 
 
 @contextlib.contextmanager

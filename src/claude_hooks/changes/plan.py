@@ -34,8 +34,8 @@ class Plan(Files):
         self.notes: list[str] = []
         """What to tell the user, beside the list of files."""
         self.warnings: list[str] = []
-        self.proofs: list[tuple[Path, Callable[[], None]]] = []
-        """Each is called just before its file is written, and can refuse the whole change."""
+        self.proofs: list[Callable[[], None]] = []
+        """Each is called before anything is replaced, and can refuse the whole change."""
         self.spare_folders: list[Path] = []
         """Removed at the end if they are empty."""
         self._follow_links = follow_links

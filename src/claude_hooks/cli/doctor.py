@@ -13,12 +13,13 @@ import typer
 from claude_hooks.cli import options
 from claude_hooks.doctor.engine import all_rules, diagnose
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import Refusal, UsageError, did_you_mean
+from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.files import Files
 from claude_hooks.report import findings, secrets, terminal
 from claude_hooks.report.progress import waiting
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
+from claude_hooks.wording import count, did_you_mean
 
 Fix = Annotated[bool, typer.Option("--fix", help="Apply the fixes that have one possible meaning.")]
 UnsafeFixes = Annotated[bool, typer.Option("--unsafe-fixes", help="Also apply guesses, and fixes that discard text.")]
@@ -65,9 +66,7 @@ def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
     from claude_hooks.report.hooks import describe
 
     hooks = hooks_to_run(snapshot)
-    terminal.remark(
-        f"Running {terminal.count(len(hooks), 'hook')} on sample inputs, with your rights{':' if hooks else '.'}"
-    )
+    terminal.remark(f"Running {count(len(hooks), 'hook')} on sample inputs, with your rights{':' if hooks else '.'}")
     for hook in hooks:
         terminal.remark(f"  {describe(hook)}")
     can_ask = ask and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()

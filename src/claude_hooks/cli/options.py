@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from claude_hooks.errors import UsageError, did_you_mean
+from claude_hooks.errors import UsageError
 from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.report import secrets, terminal
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.wording import did_you_mean
 
 ScopeName = Literal["user", "project", "local"]
 

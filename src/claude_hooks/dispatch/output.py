@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from claude_hooks.errors import closest
 from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.settings.faults import describe_type
 from claude_hooks.spec import answers
+from claude_hooks.wording import closest
 
 Kind = Literal[
     # The handler failed.

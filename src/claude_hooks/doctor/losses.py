@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from claude_hooks.doctor.finding import Fix, Location, Problem
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath, lookup
-from claude_hooks.report.terminal import count
 from claude_hooks.settings.faults import Fault, Kind
 from claude_hooks.settings.source import Hook, Source
+from claude_hooks.wording import count
 
 _PARTS = {
     "handler": ("this handler", "hook-dropped"),

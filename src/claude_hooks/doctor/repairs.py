@@ -4,11 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from claude_hooks.errors import closest
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.jsontext.edits import Delete, Edit, Insert, Put, Rename
 from claude_hooks.settings.faults import Fault
 from claude_hooks.spec.schema import Schema
+from claude_hooks.wording import closest
 
 _TYPE_BY_FIELD = {"command": "command", "url": "http", "tool": "mcp_tool", "prompt": "prompt"}
 

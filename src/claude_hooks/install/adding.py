@@ -64,7 +64,7 @@ def _place_files(editor: Editor, request: Request, event: Event) -> None:
         )
 
     if template.manifest.get("guard"):
-        editor.plan.proofs.append((editor.source.path, prove))
+        editor.plan.proofs.append(prove)
 
 
 def _suits_matcher(event: Event, events: list[str]) -> bool:

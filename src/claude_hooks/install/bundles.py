@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from claude_hooks.install.catalogue import MANIFEST, Template
 
 MAX_FILES = 200
 RUNTIME = claude_hooks_runtime.__name__
-_RUNTIME_PARENT = Path(claude_hooks_runtime.__file__).parent.parent
+RUNTIME_PARENT = Path(claude_hooks_runtime.__file__).parent.parent
 _IMPORT = re.compile(rf"(?:from|import) ({RUNTIME}[\w.]*)(?: import (\([^)]*\)|.*))?")
 _MARKER = re.compile(r"^(?:#|//) claude-hooks template: ([\w-]+)\s*$", re.MULTILINE)
 
@@ -48,12 +49,12 @@ def bundle_of(template: Template) -> Bundle:
         cause = "does not start with a #! line" if script in files else "does not exist"
         raise Refusal(f"{template.folder / script}: the template's script {cause}")
     files[script] = _marked(files[script], template.name)
-    pending = [name for name in files if name.endswith(".py") or name == script]
-    for name in pending:
-        for module in _runtime_modules(files[name].decode(errors="replace")):
-            if module not in files and (content := DISK.read(_RUNTIME_PARENT / module)):
-                files[module] = runnable(module, content.data)
-                pending.append(module)
+    pending = [data for name, data in files.items() if name.endswith(".py") or name == script]
+    for source in pending:
+        for module in _runtime_modules(source):
+            if module not in files and (data := _runtime_file(module)):
+                files[module] = data
+                pending.append(data)
     return Bundle(script, dict(sorted(files.items())), frozenset(executables))
 
 
@@ -89,12 +90,18 @@ def _marked(script: bytes, name: str) -> bytes:
     return b"%s\n%s claude-hooks template: %s\n%s" % (shebang, comment, name.encode(), rest)
 
 
-def _runtime_modules(source: str) -> Iterator[str]:
+@cache
+def _runtime_file(name: str) -> bytes | None:
+    content = DISK.read(RUNTIME_PARENT / name)
+    return runnable(name, content.data) if content else None
+
+
+def _runtime_modules(source: bytes) -> Iterator[str]:
     """Every file that the imports in this source may stand for."""
-    for module, names in _IMPORT.findall(source):
+    for module, names in _IMPORT.findall(source.decode(errors="replace")):
         parts = module.split(".")
         prefixes = ["/".join(parts[:length]) for length in range(1, len(parts) + 1)]
-        is_package = (_RUNTIME_PARENT / prefixes[-1]).is_dir()
+        is_package = _runtime_file(f"{prefixes[-1]}/__init__.py")
         for stem in [*prefixes, *(f"{prefixes[-1]}/{name}" for name in re.findall(r"\w+", names) if is_package)]:
             # Names are compared as listed, since a disk may ignore case.
             if stem.islower():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from claude_hooks.errors import Refusal, UsageError, did_you_mean
+from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.files import DISK
 from claude_hooks.install.options import OPTION_SCHEMA, Option
 from claude_hooks.install.record import FILE_NAME
@@ -14,6 +14,7 @@ from claude_hooks.install.toml import read_toml, require
 from claude_hooks.settings.places import Places
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.schema import BOOLEAN, OBJECT, STRING, STRINGS, map_of, object_with
+from claude_hooks.wording import did_you_mean
 
 MANIFEST = "template.toml"
 OWN_TEMPLATES = "hook-templates"

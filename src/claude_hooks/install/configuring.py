@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from claude_hooks.changes import documents
-from claude_hooks.errors import Refusal, did_you_mean
+from claude_hooks.errors import Refusal
 from claude_hooks.install.editor import Editor
 from claude_hooks.jsontext.document import JsonPath, dotted, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Put
@@ -12,6 +12,7 @@ from claude_hooks.settings import key_paths
 from claude_hooks.settings.merging import MISSING, origins
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.keys import KEYS, MODES_IGNORED_IN_PROJECTS, PERMISSION_LISTS
+from claude_hooks.wording import did_you_mean
 from claude_hooks_runtime.credentials import is_credential
 
 _SURELY_A_TYPO = 0.85

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal, did_you_mean
+from claude_hooks.errors import Refusal
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import Scope, scopes_of
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
+from claude_hooks.wording import did_you_mean
 
 Selection = list[tuple[Editor, list[Hook]]]
 

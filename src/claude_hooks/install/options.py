@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from claude_hooks.errors import UsageError, did_you_mean
+from claude_hooks.errors import UsageError
 from claude_hooks.spec.schema import BOOLEAN, STRING, STRINGS, object_with
+from claude_hooks.wording import did_you_mean
 
 _EMPTY: dict[str, Any] = {"boolean": False, "string": "", "integer": 0, "list": []}
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)

@@ -18,7 +18,8 @@ _SECONDS = 20
 
 def prove_start(places: Places, bundle: Bundle, installed: Path, arguments: list[str], event: Event) -> None:
     """It runs a fresh copy, because what lies in the project may be a stranger's."""
-    if not os.access(installed, os.X_OK):
+    folder_there = next(folder for folder in installed.parents if folder.exists())
+    if hasattr(os, "ST_NOEXEC") and os.statvfs(folder_there).f_flag & os.ST_NOEXEC:
         raise Refusal(f"{installed}: this disk does not let files be executed. Nothing was changed")
     machine = places.machine
     env = {**machine.env, "CLAUDE_PROJECT_DIR": str(places.project), TRIAL_VARIABLE: "1"}

@@ -1,6 +1,7 @@
 """Reading TOML files, and changing them without losing what their owner wrote."""
 
 from collections.abc import MutableMapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,12 @@ from claude_hooks.spec.schema import Schema
 
 
 def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[str, Any]:
-    """Empty if there is no such file."""
+    """Empty if there is no such file. The result is shared, so it must not be changed."""
     content = files.read(path)
     if not content:
         return {}
-    # Ten times as fast as tomlkit, which is needed only to keep the layout in an edit.
-    import tomllib
-
     try:
-        data = tomllib.loads(decode(content.data).text.replace("\r\n", "\n"))
+        data = _parse(content.data)
     except ValueError as error:
         raise Refusal(f"{path}: not valid TOML: {error}") from None
     except RecursionError:
@@ -28,6 +26,14 @@ def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[st
     if schema:
         require(data, schema, path)
     return data
+
+
+@lru_cache(8)
+def _parse(data: bytes) -> dict[str, Any]:
+    # Ten times as fast as tomlkit, which is needed only to keep the layout in an edit.
+    import tomllib
+
+    return tomllib.loads(decode(data).text.replace("\r\n", "\n"))
 
 
 def require(data: dict[str, Any], schema: Schema, path: Path) -> None:

@@ -1,8 +1,11 @@
 """An installed template, compared with what it is today."""
 
+from functools import cache
+
 from claude_hooks.errors import Refusal
+from claude_hooks.files import DISK
 from claude_hooks.install import catalogue
-from claude_hooks.install.bundles import bundle_of, digest
+from claude_hooks.install.bundles import RUNTIME, RUNTIME_PARENT, bundle_of, digest
 from claude_hooks.install.catalogue import Template
 from claude_hooks.install.scope import Scope
 
@@ -20,6 +23,8 @@ def installed_from(scope: Scope, name: str) -> Template:
 
 def is_outdated(scope: Scope, name: str) -> bool:
     """False if the template is nowhere to be found, as for a teammate's own."""
+    if _matches_built_in(scope, name):
+        return False
     try:
         template = installed_from(scope, name)
         bundle = bundle_of(template) if "script" in template.manifest else None
@@ -31,3 +36,18 @@ def is_outdated(scope: Scope, name: str) -> bool:
         if known != digest(data) and scope.files.text(scope.own_folder / installed) != data.decode(errors="replace"):
             return True
     return False
+
+
+def _matches_built_in(scope: Scope, name: str) -> bool:
+    """The usual case, which needs no manifest and no search for imports."""
+    files = [file for file in scope.record.templates[name].get("files", ()) if not file.startswith(".")]
+    return bool(files) and all(
+        _built_in_digest("" if file.startswith(f"{RUNTIME}/") else name, file) == scope.record.digests.get(file)
+        for file in files
+    )
+
+
+@cache
+def _built_in_digest(template: str, file: str) -> str:
+    text = DISK.text(catalogue.BUILT_IN / template / file if template else RUNTIME_PARENT / file)
+    return "" if text is None else digest(text.encode(errors="replace"))

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.files import Content, decode
 from claude_hooks.report import secrets
-from claude_hooks.report.terminal import Styled, count, remark, say, warn
+from claude_hooks.report.terminal import Styled, remark, say, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
+from claude_hooks.wording import count
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -10,9 +10,10 @@ from claude_hooks.doctor.finding import Finding, Location
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import Lines, lookup
 from claude_hooks.report import secrets
-from claude_hooks.report.terminal import Part, Styled, count, printable, say, say_masked, say_table
+from claude_hooks.report.terminal import Part, Styled, printable, say, say_masked, say_table
 from claude_hooks.settings.source import SETTINGS_LAYERS, Source
 from claude_hooks.spec.keys import PERMISSION_LISTS
+from claude_hooks.wording import count
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _FLAGS = {"safe": "--fix", "unsafe": "--unsafe-fixes"}

@@ -4,13 +4,13 @@ from typing import Any
 
 from claude_hooks.dispatch.firing import Match
 from claude_hooks.dispatch.payloads import Payload
-from claude_hooks.errors import closest
-from claude_hooks.report.terminal import Styled, count, one_line, say, warn
+from claude_hooks.report.terminal import Styled, one_line, say, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec import tools
 from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.wording import closest, count
 
 INDENT = " " * 9
 
@@ -30,7 +30,9 @@ def hook_json(hook: Hook) -> dict[str, Any]:
 
 
 def match_json(match: Match) -> dict[str, Any]:
-    return hook_json(match.hook) | {"fires": match.fires, "reason": match.reason, "cause": match.off and match.off.kind}
+    cause = match.off and match.off.kind
+    is_enabled = cause in (None, "inactive", "matcher", "slow-regex", "if")
+    return hook_json(match.hook) | {"enabled": is_enabled, "fires": match.fires, "reason": match.reason, "cause": cause}
 
 
 def describe_call(event: Event, payload: Payload) -> str:

@@ -6,9 +6,11 @@ import sys
 from typing import Any, NamedTuple
 
 from claude_hooks.install.record import record_path
-from claude_hooks.report.terminal import Styled, count, one_line, say
+from claude_hooks.report.firing import hook_json
+from claude_hooks.report.terminal import Styled, one_line, say
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
+from claude_hooks.wording import count
 
 NOT_VISIBLE = (
     "Policy that comes from a server or through MDM cannot be seen in files, and may add hooks or switch them off."
@@ -25,14 +27,8 @@ class Row(NamedTuple):
 
 def as_json(row: Row) -> dict[str, Any]:
     hook, source = row.hook, row.hook.source
-    return {
-        "id": hook.id,
-        "event": hook.event,
-        "layer": source.layer,
+    return hook_json(hook) | {
         "file": str(source.path if hook.path else record_path(source.layer, source.path.parent)),
-        "line": hook.line if hook.path else None,
-        "matcher": hook.matcher,
-        "handler": hook.handler,
         "enabled": row.status == "on",
         "disabled": row.status == "disabled",
         "status": row.status,

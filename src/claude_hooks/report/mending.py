@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from claude_hooks.doctor.fixing import Mending
 from claude_hooks.report.hooks import describe
-from claude_hooks.report.terminal import count, one_line
+from claude_hooks.report.terminal import one_line
 from claude_hooks.settings.places import Places
+from claude_hooks.wording import count
 
 
 def describe_mending(mending: Mending, places: Places, is_done: bool = True) -> Iterator[str]:

@@ -35,10 +35,6 @@ def one_line(text: str, width: int = 0) -> str:
     return text[: width - 3] + "..." if 0 < width < len(text) else text
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _write(stream: TextIO, parts: Iterable[Part], clean: Callable[[str], str] = printable) -> None:
     coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     line = ""

@@ -7,10 +7,11 @@ from claude_hooks.dispatch.firing import Match
 from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.dispatch.verdict import Run, Verdict
 from claude_hooks.report.firing import INDENT, describe_call, hook_json, match_json, say_hook
-from claude_hooks.report.terminal import Styled, count, one_line, printable, say
+from claude_hooks.report.terminal import Styled, one_line, printable, say
 from claude_hooks.settings.places import Places
 from claude_hooks.spec import answers as spec
 from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.wording import count
 
 _SHOWN_LINES = 8
 _VERDICT_LINES = 40

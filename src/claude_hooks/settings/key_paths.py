@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from claude_hooks.errors import Refusal, UsageError, closest
+from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, dotted
 from claude_hooks.spec import schema
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.keys import KEYS, PERMISSION_LISTS
 from claude_hooks.spec.schema import STRING, STRINGS, Schema
+from claude_hooks.wording import closest
 
 _STEP = r'\[(?P<index>\d{1,9})\]|\.(?:"(?P<quoted>[^"]*)"|(?P<plain>[^.\[\]"]+))'
 _ANY_HANDLER = {name: field for shape in schema.HANDLERS.values() for name, field in shape["properties"].items()}

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from claude_hooks.errors import did_you_mean
 from claude_hooks.jsontext.document import JsonPath, dotted, lookup
 from claude_hooks.settings.faults import Fault, check, describe_type
 from claude_hooks.settings.permissions import why_rejected
 from claude_hooks.spec import schema
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.keys import KEYS, NEVER_SEARCHED_FOR_HOOKS, PERMISSION_LISTS
+from claude_hooks.wording import did_you_mean
 
 _GUARD_EVENTS = [event.name for event in EVENTS.values() if event.fault_drops_file]
 _STRAY_SEARCH_DEPTH = 4

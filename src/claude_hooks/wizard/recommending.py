@@ -8,10 +8,11 @@ from claude_hooks.install.adding import Request, add_template
 from claude_hooks.install.catalogue import Template
 from claude_hooks.install.editor import Editor, writable_source
 from claude_hooks.operations import finish_adding
-from claude_hooks.report.terminal import Styled, count, one_line, say, say_table
+from claude_hooks.report.terminal import Styled, one_line, say, say_table
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard.proposal import Proposal, scope_arguments
 from claude_hooks.wizard.survey import Survey
+from claude_hooks.wording import count
 
 
 def say_survey(setup: Setup, found: Survey, installed: Mapping[str, list[str]]) -> None:

@@ -14,9 +14,9 @@ from claude_hooks.doctor.finding import Location, Problem, example, rule
 from claude_hooks.doctor.hook_code import HookCode, Use, flaws, launches, launches_of, uses
 from claude_hooks.doctor.reading.facts import Call, Variable
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import closest
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
 from claude_hooks.spec.answers import ENV_FILE_EVENTS
+from claude_hooks.wording import closest
 
 _LOG_FILE = example("PostToolUse", "Write", command='jq -r .tool_input.file_path >> "$CLAUDE_PROJECT_DIR"/edits.log')
 _INVENTED = (

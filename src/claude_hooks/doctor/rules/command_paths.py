@@ -29,10 +29,10 @@ from claude_hooks.doctor.script_paths import (
     unexpanded_setting,
 )
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import closest
 from claude_hooks.jsontext.document import lookup
 from claude_hooks.jsontext.edits import Put
 from claude_hooks.settings.scripts import language_of
+from claude_hooks.wording import closest
 
 _HEALTHY = with_script(guard())
 _PERSONAL = r"""["']?(?:/Users/|/home/|/root/|/mnt/[a-z]/|[A-Za-z]:[\\/])"""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from claude_hooks.doctor.finding import RULES, Location, Problem, rule
 from claude_hooks.doctor.silencing import silences
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import did_you_mean
 from claude_hooks.jsontext.document import Lines
+from claude_hooks.wording import did_you_mean
 
 _FILE = ".claude/claude-hooks.toml"
 

@@ -10,7 +10,6 @@ from claude_hooks.doctor.finding import MOST_FINDINGS, Fix, Problem, at, example
 from claude_hooks.doctor.losses import hook_at
 from claude_hooks.doctor.repairs import fold
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import closest
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.jsontext.edits import Delete, Edit, Put, Rename
 from claude_hooks.settings.source import SETTINGS_LAYERS, Source
@@ -18,6 +17,7 @@ from claude_hooks.settings.validation import handler_schema
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.keys import KEYS, MODES_IGNORED_IN_PROJECTS
 from claude_hooks.spec.schema import HANDLERS
+from claude_hooks.wording import closest
 
 _FILE = ".claude/settings.json"
 _TOP = frozenset(name for name in KEYS if "." not in name)

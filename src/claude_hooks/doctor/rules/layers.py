@@ -6,11 +6,11 @@ from claude_hooks.doctor import client, hooks
 from claude_hooks.doctor.finding import Location, Problem, at, at_field, example, rule
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath, lookup
-from claude_hooks.report.terminal import count
 from claude_hooks.settings.plugins import UNTRUSTED, is_trusted
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook, Source
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.schema import FIELD_SINCE, TYPE_SINCE
+from claude_hooks.wording import count
 
 _FILE = ".claude/settings.json"
 _LOCAL = ".claude/settings.local.json"

@@ -10,10 +10,10 @@ from claude_hooks.doctor.finding import Problem, rule
 from claude_hooks.doctor.hook_code import Launch, Use, flaws, scripts, uses
 from claude_hooks.doctor.reading.facts import Comparison, FieldPath, Flaw
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import closest
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec import inputs, tools
 from claude_hooks.spec.events import EVENTS
+from claude_hooks.wording import closest
 
 _USUAL_MISTAKES = {
     **dict.fromkeys(("tool", "name"), "tool_name"),

@@ -9,7 +9,6 @@ from claude_hooks.doctor.finding import Fix, Problem, at, example, rule
 from claude_hooks.doctor.losses import fault_problem, faults_of
 from claude_hooks.doctor.repairs import Repair, fold, repair
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import closest
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Put, Rename
 from claude_hooks.jsontext.style import Verbatim
@@ -17,6 +16,7 @@ from claude_hooks.settings.faults import Fault, Kind
 from claude_hooks.settings.source import Source
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.keys import KEYS
+from claude_hooks.wording import closest
 
 _FILE = ".claude/settings.json"
 _HANDLER = {"type": "command", "command": "true"}

@@ -11,6 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from claude_hooks.spec import CLIENT_VERSION
 from support.world import SETTINGS, World, hooks
 
 MARKS = ("OUT-MARK", "ERR-MARK")
@@ -127,7 +128,7 @@ def record(cell, version):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--client-version", default="2.1.358")
+    parser.add_argument("--client-version", default=CLIENT_VERSION)
     version = parser.parse_args().client_version
     print(*COLUMNS, sep="\t")
     with ThreadPoolExecutor(2) as pool:

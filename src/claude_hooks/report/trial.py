@@ -112,7 +112,8 @@ def _say_verdict(event: Event, verdict: Verdict) -> None:
         say(Styled("Blocked", "red"), f" ({verdict.decision}): {event.blocks}.")
     else:
         effect = _DECISIONS.get(verdict.decision, "Claude Code carries on as usual")
-        say(Styled("Not blocked", "green"), f" ({verdict.decision}): {effect}.")
+        decision = {"none": "no decision", "block": "a hook objects"}.get(verdict.decision, verdict.decision)
+        say(Styled("Not blocked", "green"), f" ({decision}): {effect}.")
     if verdict.updated_input is not None:
         _say_text("New input:     ", json.dumps(verdict.updated_input, ensure_ascii=False), 1)
     _say_text("Claude sees:   ", verdict.claude_sees or "nothing", _VERDICT_LINES)

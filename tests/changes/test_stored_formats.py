@@ -7,7 +7,8 @@ from support.world import SETTINGS, hooks
 
 SCRIPT = "#!/usr/bin/env python3\n# claude-hooks template: lint\n"
 COMMAND = '"$CLAUDE_PROJECT_DIR"/.claude/hooks/claude-hooks/lint.py --command=mine'
-RECORD_1 = f"""format = 1
+RECORD_1 = f"""# What claude-hooks has installed here. Your own comments and tables are kept.
+format = 1
 
 [templates.lint]
 script = "lint.py"
@@ -48,7 +49,7 @@ def test_a_history_of_format_1(world):
     path = world.write(SETTINGS, "{}")
     path.chmod(0o644)
     change = {
-        "before": {"mode": 0o600, "data": "eJyrVqgFAAJTARk="},
+        "before": {"mode": 0o600, "data": "eJyrVqgFAAIxARk="},
         "after": {"mode": 0o644, "data": "eJyrrgUAAXUA+Q=="},
     }
     entry = {

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 
+from claude_hooks_runtime import git
 from claude_hooks_runtime.hook import Call
-from claude_hooks_runtime.programs import git
-from claude_hooks_runtime.project import Project, matches, walk
+from claude_hooks_runtime.paths import real
+from claude_hooks_runtime.patterns import own_patterns
+from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import digest, read_text
 
 
@@ -21,8 +23,8 @@ def files_of(call: Call, project: Project, all_if_unknown: bool = False) -> list
     else:
         paths = [path for path in _changed(call, project, all_if_unknown) if not os.path.islink(path)]
         paths = [path for path in paths if not project.name(path).startswith(".claude/")]
-    wanted = call.values("files")
-    return [path for path in paths if project.owns(path) and (not wanted or matches(project.name(path), wanted))]
+    wanted = own_patterns(call.values("files") or ["*"], real(project.root))
+    return [path for path in paths if project.owns(path) and wanted.covers(path.replace(os.sep, "/"))]
 
 
 def fingerprint(paths: list[str]) -> str:
@@ -33,12 +35,13 @@ def _changed(call: Call, project: Project, all_if_unknown: bool) -> list[str]:
     """What git calls changed, and what this session wrote and then committed. Without git, what it wrote."""
     started = _session_start(call)
     if not project.repository:
-        return [path for path in walk(project.root) if _modified(path) > started] if started or all_if_unknown else []
-    status = git(project.root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
-    paths = {os.path.normpath(f"{project.repository}/{entry[3:]}") for entry in status.split("\0") if entry}
+        files = project.files(project.root) if started or all_if_unknown else []
+        return [path for path in files if _modified(path) > started]
+    status = git.listed(project.root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
+    paths = {os.path.normpath(f"{project.repository}/{entry[3:]}") for entry in status or ()}
     if started:
-        log = git(project.root, "log", f"--since=@{int(started)}", "--format=", "--name-only", "-z", ".")
-        committed = (os.path.normpath(f"{project.repository}/{name}") for name in log.split("\0") if name)
+        log = git.listed(project.root, "log", f"--since=@{int(started)}", "--format=", "--name-only", "-z", ".")
+        committed = (os.path.normpath(f"{project.repository}/{name}") for name in log or () if name)
         paths.update(path for path in committed if _modified(path) > started)
     return sorted(paths)
 

@@ -57,17 +57,17 @@ def expand(pattern: str) -> list[str]:
     return [path for path in paths if os.path.lexists(path)]
 
 
-def files_under(top: str) -> Iterator[str]:
+def files_under(top: str, most: int = _MOST_ENTRIES, enters_hidden: bool = True) -> Iterator[str]:
     """The nearest few thousand files, outside dependencies and caches."""
     folders, seen = [top], 0
     for folder in folders:
         for entry in _entries(folder):
             if not entry.is_dir(follow_symlinks=False):
                 yield entry.path.replace(os.sep, "/")
-            elif entry.name not in _UNSEARCHED:
+            elif entry.name not in _UNSEARCHED and (enters_hidden or entry.name[0] != "."):
                 folders.append(entry.path)
             seen += 1
-        if seen > _MOST_ENTRIES:
+        if seen > most:
             return
 
 

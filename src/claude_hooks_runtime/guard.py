@@ -5,6 +5,7 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`
 import gc
 
+from claude_hooks_runtime import git
 from claude_hooks_runtime.shell.syntax import TooLarge
 
 TYPE_CHECKING = False
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 DENY, ASK = "deny", "ask"
 _PROCESSOR_SECONDS = 0.75  # not wall time, which a busy machine would use up
+_MOST_QUESTIONS = 80  # to git, whose time that limit does not count
+_answers: dict[tuple[str, ...], list[str] | None] = {}
 
 
 class Denied(Exception):
@@ -62,6 +65,15 @@ def each_run(call: Call, visit: Callable[[Run], None]) -> None:
         from claude_hooks_runtime.shell.walk import Walker
 
         Walker(call.cwd, call.project, visit).walk(command)
+
+
+def ask_git(*question: str) -> list[str] | None:
+    """As `git.listed`, with each question put once."""
+    if question not in _answers:
+        if len(_answers) == _MOST_QUESTIONS:
+            raise TooLarge
+        _answers[question] = git.listed(*question)
+    return _answers[question]
 
 
 def _in_limited_time(examine: Callable[[], Answer | None]) -> Answer | None:

@@ -35,21 +35,14 @@ def home() -> str:
 
 
 def is_within(path: str, folder: str) -> bool:
+    if _IS_WINDOWS:
+        path, folder = path.replace("\\", "/"), folder.replace("\\", "/")
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def is_temporary(path: str) -> bool:
     """Whether the path is below a folder for temporary files."""
     return path.startswith(_IN_TEMPORARY)
-
-
-def repository_root(folder: str) -> str:
-    """The nearest folder upward that holds `.git`, or nothing."""
-    while not os.path.lexists(f"{folder}/.git"):
-        folder, name = os.path.split(folder)
-        if not name:
-            return ""
-    return folder
 
 
 def _with_drive(path: str) -> str:

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import digest, state_path
+from claude_hooks_runtime.wording import trim
 
 _QUIET = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1", "RUFF_NO_CACHE": "true", "GIT_OPTIONAL_LOCKS": "0"}
 _OFFLINE = {
@@ -23,7 +24,6 @@ _OFFLINE = {
     "npm_config_offline": "true",
     "npm_config_update_notifier": "false",
 }
-_ROOM = 4500  # The client moves an answer of over 10,000 UTF-16 units to a file.
 _CANNOT_START = (126, 127)
 
 
@@ -38,12 +38,6 @@ def capture(
     except (OSError, subprocess.TimeoutExpired) as error:
         return 127, b"", str(error)
     return done.returncode, done.stdout, _plain(done.stderr)
-
-
-def git(folder: str, *arguments: str) -> str:
-    """Git's output; nothing if it fails."""
-    code, output, _ = capture(["git", *arguments], folder)
-    return "" if code else os.fsdecode(output)
 
 
 def run(command: list[str], folder: str, offline: bool = True, **variables: str) -> tuple[int, str]:
@@ -97,19 +91,6 @@ def cargo_workspace(project: Project, folder: str) -> Iterator[dict[str, str]]:
 
 def failure(program: str, output: str) -> Notice:
     return Notice(f"{os.path.basename(program)} could not do its work:\n{trim(output, 1000)}")
-
-
-def trim(text: str, room: int = _ROOM) -> str:
-    """The start and the end of a long report: the first fault and the summary."""
-    if len(text) <= room:
-        return text
-    head, tail = text[: room * 2 // 3], text[-room // 3 :]
-    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
-    return f"{head}\n[{len(text) - len(head) - len(tail):,} characters left out]\n{tail}"
-
-
-def listing(items: list[str], separator: str = ", ", most: int = 20) -> str:
-    return separator.join(items[:most] + ([f"and {len(items) - most} more"] if items[most:] else []))
 
 
 def _plain(output: bytes) -> str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from claude_hooks_runtime import globs
+from claude_hooks_runtime.git import entered_worktree, repository_root
+from claude_hooks_runtime.globs import files_under
 from claude_hooks_runtime.hook import Call, Notice
-from claude_hooks_runtime.paths import repository_root
-from claude_hooks_runtime.storage import is_inside, read_text
+from claude_hooks_runtime.paths import is_within
+from claude_hooks_runtime.storage import read_text
 
 SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _TOOL_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
@@ -19,26 +20,27 @@ _MOST_WALKED = 20_000
 class Project:
     def __init__(self, call: Call) -> None:
         self._start = os.path.realpath(call.project)
-        self.root = self._start
-        checkout = repository_root(os.path.realpath(call.cwd))
-        if checkout and not is_inside(self.root, checkout) and "/worktrees/" in read_text(f"{checkout}/.git"):
-            self.root = checkout  # Claude has entered a worktree, which the project variable does not follow
+        self.root = entered_worktree(self._start, os.path.realpath(call.cwd)) or self._start
         self.repository = repository_root(self.root)
         self.top = self.repository if self.repository not in ("", os.path.expanduser("~")) else self.root
 
     def owns(self, path: str) -> bool:
         """Whether this is the project's own work: not outside it, not a dependency, not an installed hook."""
-        parts = os.path.relpath(path, self.top).split(os.sep) if is_inside(path, self.top) else None
+        parts = os.path.relpath(path, self.top).split(os.sep) if is_within(path, self.top) else None
         return bool(
             parts and _FOREIGN_FOLDERS.isdisjoint(parts) and ".claude/hooks/claude-hooks/" not in "/".join(parts)
         )
+
+    def files(self, folder: str) -> list[str]:
+        """The files below a folder, without hidden folders, dependencies and build output, up to a limit."""
+        return sorted(map(os.path.normpath, files_under(folder, _MOST_WALKED, enters_hidden=False)))
 
     def name(self, path: str) -> str:
         return os.path.relpath(path, self.root).replace(os.sep, "/")
 
     def folders_above(self, path: str) -> list[str]:
         """From the folder of a file, or from a folder itself, up to the top of the project."""
-        return [folder for folder in _upward(path) if is_inside(folder, self.top) and os.path.isdir(folder)]
+        return [folder for folder in _upward(path) if is_within(folder, self.top) and os.path.isdir(folder)]
 
     def nearest(self, path: str, *markers: str) -> str:
         """The closest folder above a file that has one of the markers; empty if there is none."""
@@ -85,23 +87,6 @@ def suffix(path: str) -> str:
     first_line = read_text(path, 200).partition("\n")[0]
     is_shell = first_line.startswith("#!") and {"sh", "bash", "dash", "ksh"} & {*first_line.replace("/", " ").split()}
     return ".sh" if is_shell else ""
-
-
-def matches(name: str, patterns: list[str]) -> bool:
-    """Whether a glob covers a project path, the end of it, or a folder above it."""
-    shapes = [pattern.replace("**/", "*").removeprefix("./").strip("/") for pattern in patterns]
-    return any(globs.matches(f"*/{shape}/*", f"/{name}/") for shape in shapes)
-
-
-def walk(root: str) -> Iterator[str]:
-    """The files below a folder, without hidden folders, dependencies and build output, up to a limit."""
-    count = 0
-    for folder, children, names in os.walk(root):
-        children[:] = sorted(name for name in children if name[0] != "." and name not in {*_FOREIGN_FOLDERS, "target"})
-        yield from (os.path.join(folder, name) for name in sorted(names))
-        count += len(names) + 1
-        if count > _MOST_WALKED:
-            return
 
 
 def _upward(path: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ import sys
 import zlib
 
 from claude_hooks_runtime.hook import Notice
+from claude_hooks_runtime.paths import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ def records_folder(call: Call, name: str) -> str:
     """A private folder that git ignores, in the project's `.claude` or where the `folder` option says."""
     parent = os.path.join(call.project, os.path.expanduser(call.text("folder") or ".claude"))
     folder = os.path.join(parent, name)
-    if not call.text("folder") and not is_inside(os.path.realpath(folder), os.path.realpath(call.project)):
+    if not call.text("folder") and not is_within(os.path.realpath(folder), os.path.realpath(call.project)):
         raise Notice(f"{folder} leads out of the project, so nothing was written. Choose a place with --set folder=")
     return _private_folder(folder)
 
@@ -46,10 +47,6 @@ def _private_folder(folder: str) -> str:
 def open_private(path: str, flags: int) -> int:
     """An `opener` for files that only their owner may read. It follows no link and waits for no FIFO."""
     return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0), 0o600)
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def read_text(path: str, limit: int = 1_000_000) -> str:

@@ -13,9 +13,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
 
-from claude_hooks_runtime import globs, quickjson
+from claude_hooks_runtime import git, globs, quickjson
 from claude_hooks_runtime.hook import Call
-from claude_hooks_runtime.paths import repository_root
 from claude_hooks_runtime.storage import digest, lock, open_private, prune, read_text, state_path
 
 TYPE_CHECKING = False
@@ -92,10 +91,9 @@ def _started_by(call: Call) -> list[int]:
 
 def _settings_files(call: Call) -> set[str]:
     user_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    root = repository_root(call.project) or call.project
-    main_checkout, is_worktree, _ = read_text(f"{root}/.git").removeprefix("gitdir: ").partition("/.git/worktrees/")
-    root = os.path.join(root, main_checkout) if is_worktree else root
-    local_files = {f"{folder}/.claude/settings.local.json" for folder in (call.project, root)}
+    root = git.repository_root(call.project) or call.project
+    root = os.path.join(root, os.path.dirname(git.shared_data(root)))
+    local_files = {os.path.join(folder, ".claude/settings.local.json") for folder in (call.project, root)}
     return {f"{user_folder}/settings.json", f"{call.project}/.claude/settings.json", *local_files}
 
 

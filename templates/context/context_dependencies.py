@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from glob import escape, glob
 
 from claude_hooks_runtime import quickjson
-from claude_hooks_runtime.programs import listing
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import read_text
+from claude_hooks_runtime.wording import listing
 
 _DEPENDENCY_LIST = (
     r"""(?ms)^\[project\]\s*$(?:(?!^\[).)*?^dependencies\s*=\s*\[((?:"[^"]*"|'[^']*'|#[^\n]*|[^]"'#])*)"""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
-from claude_hooks_runtime import quickjson
+from claude_hooks_runtime import git, quickjson
 from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.memory import tell_user_once
-from claude_hooks_runtime.programs import capture, failure, git, listing, trim
+from claude_hooks_runtime.paths import is_within
+from claude_hooks_runtime.programs import capture, failure
 from claude_hooks_runtime.project import Project
-from claude_hooks_runtime.storage import is_inside, read_text
+from claude_hooks_runtime.storage import read_text
+from claude_hooks_runtime.wording import listing, trim
 from context_dependencies import missing_dependencies
 
 
@@ -27,7 +29,7 @@ def respond(call: Call) -> Answer | None:
 
 def _branch(call: Call, project: Project) -> str:
     status = ["-c", "core.quotePath=false", "-c", "color.status=false", "status", "--short", "--branch"]
-    lines = git(project.root, *status).splitlines() if project.repository else []
+    lines = (git.output(project.root, *status) or "").splitlines() if project.repository else []
     if not lines:
         return ""
     changes = "Uncommitted changes:\n" + listing(lines[1:], "\n") if lines[1:] else "No uncommitted changes."
@@ -61,7 +63,7 @@ def _notes(call: Call, project: Project) -> str:
     path = os.path.join(project.root, name)
     if not name or not os.path.isfile(path):
         return ""
-    if is_inside(os.path.normpath(path), project.top) and not is_inside(os.path.realpath(path), project.top):
+    if is_within(os.path.normpath(path), project.top) and not is_within(os.path.realpath(path), project.top):
         raise Notice(f"{name} is a link that leads out of the project, so it was not read.")
     text = "\n".join(read_text(path).strip().splitlines())
     return f"Notes from {name}:\n{trim(text, 3000)}" if text else ""

@@ -7,10 +7,10 @@ import os
 from claude_hooks_runtime.changes import files_of, fingerprint
 from claude_hooks_runtime.hook import Answer, Call
 from claude_hooks_runtime.memory import Memory, tell_user_once
-from claude_hooks_runtime.programs import trim
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.toolbox import Job, work
 from claude_hooks_runtime.turns import holding, turn
+from claude_hooks_runtime.wording import trim
 from lint_tools import LINTERS
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from claude_hooks_runtime.changes import files_of, fingerprint
 from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.memory import Memory, tell_user_once
-from claude_hooks_runtime.programs import run_given, trim
+from claude_hooks_runtime.programs import run_given
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.turns import holding, turn
+from claude_hooks_runtime.wording import trim
 from run_tests_suites import is_source, suites_of
 
 

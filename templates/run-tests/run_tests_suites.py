@@ -9,7 +9,7 @@ from collections.abc import Callable
 from claude_hooks_runtime import markers, quickjson
 from claude_hooks_runtime.hook import Call, Notice
 from claude_hooks_runtime.programs import cargo_workspace, run
-from claude_hooks_runtime.project import SCRIPT_SUFFIXES, Project, has_marker, suffix, walk
+from claude_hooks_runtime.project import SCRIPT_SUFFIXES, Project, has_marker, suffix
 from claude_hooks_runtime.storage import digest, read_text, state_path
 
 Suite = Callable[[Call, Project, str, list[str]], tuple[int, str]]
@@ -40,7 +40,7 @@ def suites_of(project: Project, files: list[str]) -> list[tuple[str, Suite]]:
     return list(dict.fromkeys(found))
 
 
-def _related(folder: str, path: str, test_pattern: str) -> list[str]:
+def _related(project: Project, folder: str, path: str, test_pattern: str) -> list[str]:
     """The file if it is a test; else the tests that are named after it or import it."""
 
     def is_test(candidate: str) -> bool:
@@ -52,7 +52,7 @@ def _related(folder: str, path: str, test_pattern: str) -> list[str]:
     name = re.escape(os.path.basename(os.path.dirname(path)) if stem in ("__init__", "index") else stem)
     named = re.compile(rf"(test[_-])?{name}([._-](test|spec))?\.\w+")
     imported = re.compile(rf"\b(?:import|from|require)\b(?:[^\n(]*| ?\([^)]*)\b{name}\b")
-    tests = (test for test in walk(folder) if is_test(test))
+    tests = (test for test in project.files(folder) if is_test(test))
     return [test for test in tests if named.fullmatch(os.path.basename(test)) or imported.search(read_text(test))]
 
 
@@ -60,7 +60,7 @@ def _pytest(call: Call, project: Project, folder: str, files: list[str]) -> tupl
     targets = []
     if call.tool:
         is_shared = os.path.basename(files[0]) == "conftest.py"
-        targets = [os.path.dirname(files[0])] if is_shared else _related(folder, files[0], _PYTHON_TEST)
+        targets = [os.path.dirname(files[0])] if is_shared else _related(project, folder, files[0], _PYTHON_TEST)
         if not targets:
             return _NOTHING
     code, output = run(
@@ -92,7 +92,7 @@ def _package_script(call: Call, project: Project, folder: str, files: list[str])
             command += [flag for flag in ("--run", "--passWithNoTests") if flag not in command]
         elif "jest" in script or "react-scripts" in script:
             command += [*dashes, "--passWithNoTests", "--findRelatedTests", *files]
-        elif tests := _related(folder, files[0], _SCRIPT_TEST):
+        elif tests := _related(project, folder, files[0], _SCRIPT_TEST):
             command += [*dashes, *tests]
         else:
             return _NOTHING

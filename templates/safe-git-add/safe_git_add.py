@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 
-from claude_hooks_runtime import globs, paths, quickgit
-from claude_hooks_runtime.guard import DENY, Findings, each_run, judged, shell_command
+from claude_hooks_runtime import globs, paths
+from claude_hooks_runtime.git import repository_root
+from claude_hooks_runtime.guard import DENY, Findings, ask_git, each_run, judged, shell_command
 from claude_hooks_runtime.secret_files import SecretFiles
 from claude_hooks_runtime.shell.run import NOWHERE, Options, git_command
 from claude_hooks_runtime.shell.syntax import is_known, shown
+from claude_hooks_runtime.wording import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.shell.run import Run
 
 _MAKERS = {"cp", "mv", "touch", "tee", "install", "ln", "openssl", "ssh-keygen", "curl", "wget"}
-_MOST_NAMED = 10
 
 
 def respond(call: Call) -> Answer | None:
@@ -98,14 +99,14 @@ class Rewriter:
         if not options.has("-u --update"):
             takes_ignored = options.has("-f --force") or self._has_new_ignore_file
             which += ["--others"] if takes_ignored else ["--others", "--exclude-standard"]
-        names = quickgit.listed(cwd, "ls-files", "-z", *which, "--", *pathspecs)
+        names = ask_git(cwd, "ls-files", "-z", *which, "--", *pathspecs)
         found = [paths.absolute(name, cwd) for name in names or ()]
         # Staging the removal of a secret is welcome.
         secrets = [path for path in found if self._secrets.covers(path) and os.path.lexists(path)]
         unseen = [paths.real(path) for path in self._made]
         if names is None:  # no repository yet, as in `git init && git add .`
             unseen += globs.files_under(cwd)
-        top = paths.repository_root(cwd) or cwd
+        top = repository_root(cwd) or cwd
         covered = [top if spec == ":/" else paths.absolute(spec, cwd) for spec in pathspecs]
         for path in filter(self._secrets.covers, unseen):
             if any(paths.is_within(path, spec) or globs.matches(spec, path) for spec in covered):
@@ -135,5 +136,4 @@ def _quoted(word: str) -> str:
 
 
 def _listing(names: dict[str, None]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(shown, list(names)[:_MOST_NAMED])) + more
+    return listing(list(map(shown, names)))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from claude_hooks_runtime.credentials import find
 from claude_hooks_runtime.hook import Answer, Call
 
@@ -70,7 +68,7 @@ def _describe(kind: str, text: str, start: int) -> str:
 
 
 def _is_exempt(call: Call) -> bool:
-    from claude_hooks_runtime.project import matches
+    from claude_hooks_runtime.paths import real
+    from claude_hooks_runtime.patterns import own_patterns
 
-    name = os.path.relpath(os.path.realpath(call.file), os.path.realpath(call.project))
-    return matches(name.replace(os.sep, "/"), call.values("exempt"))
+    return own_patterns(call.values("exempt"), real(call.project)).covers(real(call.file))

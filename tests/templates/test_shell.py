@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from claude_hooks_runtime import paths, quickgit
+from claude_hooks_runtime import git, paths
 from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.shell.walk import Walker
 from support.guarded import furnish, summary, verdicts
@@ -93,7 +93,8 @@ def test_no_text_crashes_or_hangs_a_guard(world, monkeypatch, name):
     """A crash would come back as `not-judged`, and a hang as `too-large`."""
     furnish(world)
     monkeypatch.setattr(os, "environ", world.env)
-    monkeypatch.setattr(quickgit, "listed", lambda *_: [])
+    monkeypatch.setattr(git, "listed", lambda *_: [])
+    monkeypatch.setattr("claude_hooks_runtime.guard._MOST_QUESTIONS", -1)
     monkeypatch.setattr("gc.disable", lambda: None)
     monkeypatch.syspath_prepend(REPOSITORY / "templates" / name)
     respond = importlib.import_module(GUARDS[name]).respond

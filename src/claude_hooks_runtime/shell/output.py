@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 
-from claude_hooks_runtime import paths
+from claude_hooks_runtime.git import repository_root
 from claude_hooks_runtime.shell.find import Find
 from claude_hooks_runtime.shell.run import NOWHERE, Options, git_command
 from claude_hooks_runtime.shell.scanner import unescape
@@ -85,7 +85,7 @@ def _printed_paths(run: Run) -> list[str]:
 
 def _git_paths(git: Run) -> list[str]:
     if git.program == "rev-parse" and "--show-toplevel" in git.args:
-        return [paths.repository_root(git.cwd) or NOWHERE]
+        return [repository_root(git.cwd) or NOWHERE]
     if git.program == "ls-files":
         options = Options(git.args)
         return options.operands or ["./*" if options.flags.keys() <= {"-z"} else f"./{UNKNOWN}"]

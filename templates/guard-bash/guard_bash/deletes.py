@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from claude_hooks_runtime import globs, paths, quickgit
+from claude_hooks_runtime import globs, paths
+from claude_hooks_runtime.guard import ask_git
 from claude_hooks_runtime.shell.run import NOWHERE, Options, resolve
 from claude_hooks_runtime.shell.syntax import UNSET, is_known
 from guard_bash import places
@@ -75,7 +76,7 @@ def _check_work(judge: Judge, run: Run, pattern: str) -> None:
     wanted = ["-unormal", "."] if top == whole else ["-uno", ":(glob)" + whole[len(top) + 1 :]]
     if top != whole:
         wanted.append(wanted[-1] + "/**")
-    if quickgit.listed(top, "status", "--porcelain", "-z", *wanted):
+    if ask_git(top, "status", "--porcelain", "-z", *wanted):
         judge.flag("delete-uncommitted", run, pattern)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from claude_hooks_runtime import globs, quickgit
+from claude_hooks_runtime import globs
+from claude_hooks_runtime.guard import ask_git
 from claude_hooks_runtime.shell.run import Options, git_command
 from claude_hooks_runtime.shell.syntax import is_known
 from guard_bash import places
@@ -40,7 +41,7 @@ def _is_path(git: Run, word: str) -> bool:
     if not os.path.lexists(git.path(word)):
         return False
     # A branch may share its name with a folder, and git then takes the branch.
-    return quickgit.listed(git.cwd, "rev-parse", "--verify", "--quiet", f"refs/heads/{word}") is None
+    return ask_git(git.cwd, "rev-parse", "--verify", "--quiet", f"refs/heads/{word}") is None
 
 
 def _restore(judge: Judge, git: Run) -> tuple[str, str] | None:
@@ -63,7 +64,7 @@ def _remove(judge: Judge, git: Run) -> tuple[str, str] | None:
     options = Options(git.args)
     if options.has("--cached -n") or not options.has("-f --force") or not options.operands:
         return None
-    changed = quickgit.listed(git.cwd, "status", "--porcelain", "-z", "--untracked-files=no", "--", *options.operands)
+    changed = ask_git(git.cwd, "status", "--porcelain", "-z", "--untracked-files=no", "--", *options.operands)
     return ("git-discard", "-f") if changed else None
 
 
@@ -96,7 +97,7 @@ def _push(judge: Judge, git: Run) -> tuple[str, str] | None:
 
 
 def _current_branch(git: Run) -> str:
-    return "".join(quickgit.listed(git.cwd, "branch", "--format=%(if)%(HEAD)%(then)%(refname)%00%(end)") or ()).strip()
+    return "".join(ask_git(git.cwd, "branch", "--format=%(if)%(HEAD)%(then)%(refname)%00%(end)") or ()).strip()
 
 
 def _is_protected(judge: Judge, branch: str) -> bool:

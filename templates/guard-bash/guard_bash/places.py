@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 
 from claude_hooks_runtime import globs, paths
+from claude_hooks_runtime.git import entered_worktree
 from claude_hooks_runtime.shell.run import NOWHERE
 
 VITAL, GIT, OUTSIDE, UNCERTAIN, PROJECT, DISPOSABLE = "vital", "git", "outside", "uncertain", "project", "disposable"
@@ -36,10 +36,8 @@ def without_wildcards(path: str) -> str:
 class Places:
     def __init__(self, project: str, cwd: str) -> None:
         self.home = paths.real(paths.home())
-        self._projects = [paths.real(project)]
-        checkout = paths.repository_root(paths.real(cwd))
-        if os.path.isfile(f"{checkout}/.git") and not paths.is_within(self._projects[0], checkout):
-            self._projects.insert(0, checkout)  # a worktree, which the project variable does not follow
+        project = paths.real(project)
+        self._projects = list(filter(None, [entered_worktree(project, paths.real(cwd)), project]))
         self._real_folders: dict[str, str] = {}
 
     def landing(self, path: str, follows_link: bool) -> str:

@@ -6,7 +6,8 @@ import os
 
 from claude_hooks_runtime import globs, paths
 from claude_hooks_runtime.guard import DENY, Findings
-from claude_hooks_runtime.secret_files import Patterns, SecretFiles, own_patterns
+from claude_hooks_runtime.patterns import Patterns, own_patterns
+from claude_hooks_runtime.secret_files import SecretFiles
 from claude_hooks_runtime.shell.syntax import shown
 
 TYPE_CHECKING = False

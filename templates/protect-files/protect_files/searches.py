@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from claude_hooks_runtime import globs, quickgit
+from claude_hooks_runtime import globs
+from claude_hooks_runtime.guard import ask_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ def _check_lines(files: Files, secrets: list[str], patterns: list[str], honours_
             text = file.read(_LARGEST_SECRET)
         if not any(_finds(pattern, text) for pattern in patterns):
             continue
-        if not honours_ignore or quickgit.listed(os.path.dirname(path), "check-ignore", "-q", path) is None:
+        if not honours_ignore or ask_git(os.path.dirname(path), "check-ignore", "-q", path) is None:
             files.flag("search", path)
 
 

@@ -1,0 +1,65 @@
+"""Checkouts, and questions to git. It does without `subprocess`, which takes longer to import than git to answer."""
+
+from __future__ import annotations
+
+import os
+
+from claude_hooks_runtime.paths import is_within
+
+
+def repository_root(folder: str) -> str:
+    """The nearest folder upward that holds `.git`, or nothing."""
+    while not os.path.lexists(f"{folder}/.git"):
+        folder, name = os.path.split(folder)
+        if not name:
+            return ""
+    return folder
+
+
+def shared_data(checkout: str) -> str:
+    """The git folder that a linked worktree belongs to; nothing for any other folder."""
+    try:
+        with open(f"{checkout}/.git", "rb") as link:
+            return os.fsdecode(link.readline()).removeprefix("gitdir: ").rpartition("/worktrees/")[0]
+    except (OSError, ValueError):
+        return ""
+
+
+def entered_worktree(project: str, cwd: str) -> str:
+    """The worktree that Claude has moved to, if any. The project variable does not follow it there."""
+    checkout = repository_root(cwd)
+    return checkout if checkout and not is_within(project, checkout) and shared_data(checkout) else ""
+
+
+def output(folder: str, *arguments: str) -> str | None:
+    """What git prints; None if it fails."""
+    # The repository's own file monitor is a program, which nobody has approved.
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    try:
+        code, printed = _spawn(command) if hasattr(os, "posix_spawnp") else _run(command)
+    except (OSError, ValueError):
+        return None
+    return None if code else os.fsdecode(printed)
+
+
+def listed(folder: str, *arguments: str) -> list[str] | None:
+    """The items that git prints under `-z`; None if it fails."""
+    printed = output(folder, *arguments)
+    return None if printed is None else printed.split("\0")[:-1]
+
+
+def _spawn(command: list[str]) -> tuple[int, bytes]:
+    reading, writing = os.pipe()
+    with open(reading, "rb") as pipe:
+        with open(writing, "wb"), open(os.devnull, "wb") as nowhere:
+            actions = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_DUP2, nowhere.fileno(), 2)]
+            process = os.posix_spawnp(command[0], command, os.environ, file_actions=actions)
+        printed = pipe.read()
+    return os.waitpid(process, 0)[1], printed
+
+
+def _run(command: list[str]) -> tuple[int, bytes]:
+    import subprocess
+
+    done = subprocess.run(command, capture_output=True)
+    return done.returncode, done.stdout

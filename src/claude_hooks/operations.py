@@ -1,13 +1,19 @@
 """What the commands and the wizard both do: fill a plan, have the doctor look at it, and say what it does."""
 
-from claude_hooks.changes.plan import Plan
+import json
+from collections.abc import Iterator, Sequence
+
+from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.dispatch.firing import Firing
 from claude_hooks.errors import Refusal
-from claude_hooks.install import managing
+from claude_hooks.install import managing, updating
 from claude_hooks.install.editor import Editor, writable_source
+from claude_hooks.install.placing import clear_unused
+from claude_hooks.install.scope import scopes_of
 from claude_hooks.report.hooks import describe
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
+from claude_hooks_runtime import credentials
 
 
 def finish_adding(editor: Editor, hooks: list[Hook], before: set[str], check: bool, force: bool = False) -> None:
@@ -15,8 +21,9 @@ def finish_adding(editor: Editor, hooks: list[Hook], before: set[str], check: bo
     plan = editor.plan
     editor.save()
     if check:
-        vet(plan, hooks, force)
-    warn_if_switched_off(plan, hooks)
+        _vet(plan, hooks, force)
+    _warn_if_switched_off(plan, hooks)
+    _warn_of_shared_credentials(plan, [hook for hook in hooks if hook.id not in before])
     replaced = before - {hook.id for hook in editor.source.hooks}
     for hook in hooks:
         verb = "Already installed:" if hook.id in before else "Updated" if replaced else "Added"
@@ -48,6 +55,7 @@ def plan_move(
 
     goal = Editor(plan, writable_source(plan, to))
     moved: list[Hook] = []
+    earlier: list[Hook] = []
     for origin, hooks in managing.select(plan, names, scope, event):
         if origin.source.path == goal.source.path:
             plan.notes += [f"Already there: {describe(hook, origin.template_of(hook))}" for hook in hooks]
@@ -55,30 +63,69 @@ def plan_move(
         arrived = moving.move(origin, hooks, goal)
         plan.notes += [f"Moved from {origin.layer}: {describe(hook, goal.template_of(hook))}" for hook in arrived]
         _note_shared(origin if origin.layer == "project" else goal)
-        moved += arrived
+        moved, earlier = moved + arrived, earlier + hooks
     if moved:
-        vet(plan, moved, force)
+        _vet(plan, moved, force, earlier)
+        _warn_of_shared_credentials(plan, moved)
 
 
-def vet(plan: Plan, hooks: list[Hook], force: bool = False) -> None:
-    """An error about one of these hooks refuses the change; a warning is passed on."""
+def plan_update(plan: Plan, names: list[str], scope: str | None, overwrite: bool) -> list[Change]:
+    """Returns what was held back because the user edited it."""
+    held_back, missing = [], set(names)
+    for found in scopes_of(Setup(plan.places, plan)):
+        if scope not in (None, found.layer):
+            continue
+        installed = {*found.record.templates, *filter(None, map(found.template_of, found.hooks))}
+        if wanted := installed.intersection(names or installed):
+            missing -= wanted
+            editor, before = Editor(plan, found.source), plan.changes
+            updating.adopt(editor, editor.hooks)
+            chosen = [name for name in editor.record.templates if name in wanted]
+            held_back += updating.update(editor, chosen, overwrite)
+            clear_unused(editor)
+            editor.save()
+            kept = [name for name in chosen if name in editor.record.templates]
+            if kept and plan.changes != before:
+                plan.notes.append(f"Updated {', '.join(kept)} in {editor.layer} scope")
+            for name in sorted(found.record.templates.keys() - editor.record.templates.keys()):
+                plan.notes.append(f"Cleared away {name}, which is no longer in the {editor.layer} settings")
+    if missing:
+        raise Refusal(f"the template {min(missing)} is not installed here")
+    return held_back
+
+
+def _findings(setup: Setup, hooks: list[Hook]) -> Iterator[tuple[str, bool, str]]:
+    """The rule, whether it is an error, and the text of each error and warning about these hooks."""
     from claude_hooks.doctor.engine import diagnose
     from claude_hooks.doctor.snapshot import Snapshot
     from claude_hooks.settings.scripts import known_variables, script_paths
 
     ids = {hook.id for hook in hooks}
-    scripts = {script for hook in hooks for script in script_paths(hook.handler, known_variables(plan.places))}
-    for rule, problem in diagnose(Snapshot(Setup(plan.places, plan))):
-        is_about_them = problem.hook.id in ids if problem.hook else problem.where.file in scripts
-        if rule.severity == "note" or not is_about_them:
-            continue
-        text = f"{problem.message} [{rule.name}]\n  {problem.cost}\n  fix: {problem.remedy}"
-        if rule.severity == "error" and not force:
+    scripts = {script for hook in hooks for script in script_paths(hook.handler, known_variables(setup.places))}
+    for rule, problem in diagnose(Snapshot(setup)):
+        if rule.severity != "note" and (problem.hook.id in ids if problem.hook else problem.where.file in scripts):
+            text = f"{problem.message} [{rule.name}]\n  {problem.cost}\n  fix: {problem.remedy}"
+            yield rule.name, rule.severity == "error", text
+
+
+def _vet(plan: Plan, hooks: list[Hook], force: bool, earlier: Sequence[Hook] = ()) -> None:
+    """An error refuses the change, unless the hooks had it in their `earlier` place too. The rest is passed on."""
+    found = list(_findings(Setup(plan.places, plan), hooks))
+    old = {rule for rule, _, _ in _findings(Setup(plan.places), list(earlier))} if found and earlier else set()
+    for rule, is_error, text in found:
+        if is_error and not force and rule not in old:
             raise Refusal(f"{text}\nNothing was changed. To go ahead all the same, add --force.")
         plan.warnings.append(text)
 
 
-def warn_if_switched_off(plan: Plan, hooks: list[Hook]) -> None:
+def _warn_of_shared_credentials(plan: Plan, hooks: list[Hook]) -> None:
+    for hook in hooks:
+        text = json.dumps(hook.handler)
+        if hook.source.layer == "project" and credentials.mask(text) != text:
+            plan.warnings.append("this hook holds a credential, and the team shares the file; local scope is private")
+
+
+def _warn_if_switched_off(plan: Plan, hooks: list[Hook]) -> None:
     firing, ids = Firing(Setup(plan.places, plan)), {hook.id for hook in hooks}
     for hook in firing.setup.hooks:
         if hook.id in ids and (off := firing.why_off(hook)):

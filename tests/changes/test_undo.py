@@ -60,3 +60,9 @@ def test_without_home_a_project_can_still_be_changed(world):
     del world.env["HOME"]
     assert "cannot be undone" in world.ok("add", "lint").stderr
     assert "HOME" in world.run("add", "lint", "--scope", "user").stderr
+
+
+def test_a_relative_state_folder_does_not_put_the_history_into_the_project(world):
+    world.ok("config", "set", "model", "opus", XDG_STATE_HOME="state")
+    assert not world.path("state").exists()
+    world.ok("undo")

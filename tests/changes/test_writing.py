@@ -12,7 +12,7 @@ from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.settings.places import Machine, Places
-from support.world import SETTINGS, USER_SETTINGS, hooks
+from support.world import SETTINGS, TOOL, USER_SETTINGS, hooks
 
 TEXT = '{\n  "model": "é",\n  "permissions": { "deny": ["Read(.env)", "a\\u0062"] }\n}\n'
 SAVED = {
@@ -206,3 +206,8 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(world):
     assert '+    "PostToolUse": [' in world.ok("add", "lint", "--dry-run").stdout
     assert world.snapshot() == before
     assert not world.path("~/.local").exists()
+
+
+def test_closed_output_does_not_spoil_a_change(world):
+    done = world.call("sh", "-c", '"$@" >&-', "sh", *TOOL, "config", "set", "model", "opus")
+    assert (done.returncode, done.stderr, world.settings()) == (0, "", {"model": "opus"})

@@ -141,3 +141,11 @@ def test_credentials_are_masked_in_every_output(world):
         assert [secret for secret in secrets if secret in done.stdout + done.stderr] == [], command
     assert world.json("config", "show")["env"]["LEVEL"] == "1"
     assert secrets[1] in world.ok("config", "show", "--show-secrets").stdout
+
+
+def test_a_near_miss_is_written_with_a_suggestion(world):
+    assert "Did you mean model?" in world.ok("config", "set", "modle", "opus").stderr
+
+
+def test_half_an_object_is_refused_with_the_way_to_set_it(world):
+    assert "all of statusLine at once" in world.run("config", "set", "statusLine.command", "date").stderr

@@ -4,6 +4,7 @@ import pytest
 
 from support.world import LOCAL_SETTINGS, SETTINGS, hooks
 
+RECORD = ".claude/claude-hooks.toml"
 SCRIPT = ".claude/hooks/claude-hooks/lint.py"
 HAND_WRITTEN = """{
 \t"hooks": {
@@ -48,6 +49,74 @@ def test_everything_disabled_comes_back_whole(world):
     world.ok("enable", *ids)
     assert world.settings() == value
     assert '"extra": 1.50' in world.read(SETTINGS)
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(["echo first", "echo second", "echo third"])))
+def test_hooks_find_their_places_in_whatever_order_they_are_enabled(world, order):
+    settings = hooks("Stop", "echo first", "echo second")
+    settings["hooks"]["Stop"] += hooks("Stop", "echo third")["hooks"]["Stop"]
+    world.write(SETTINGS, settings)
+    before, ids = world.snapshot(), {name: entry["id"] for name, entry in listed(world).items()}
+    for name in ids.values():
+        world.ok("disable", name)
+    for command in order:
+        world.ok("enable", ids[command])
+    assert world.snapshot() == before
+
+
+def test_a_hook_that_spoils_the_file_stays_disabled_while_another_is_enabled(world):
+    settings = hooks("PreToolUse", "echo good", "echo bad")
+    settings["hooks"]["PreToolUse"][0]["hooks"][1]["timeout"] = "5"
+    world.write(SETTINGS, settings)
+    good, bad = (entry["id"] for entry in listed(world).values())
+    world.ok("disable", good)
+    world.ok("disable", bad)
+    world.ok("enable", good)
+    assert world.settings() == hooks("PreToolUse", "echo good")
+    assert "ignores this whole file" in world.run("enable", bad).stderr
+
+
+def test_the_record_is_as_private_as_the_project_settings(world):
+    world.write(".gitignore", SETTINGS)
+    world.write(SETTINGS, hooks("Stop", "echo private")).chmod(0o600)
+    world.commit()
+    world.ok("disable", listed(world)["echo private"]["id"])
+    assert world.git("status", "--porcelain") == ""
+    assert world.path(RECORD).stat().st_mode & 0o077 == 0
+
+
+def test_a_tracked_local_file_gets_its_own_hook_back(world):
+    world.write(LOCAL_SETTINGS, hooks("Stop", "echo mine"))
+    world.commit()
+    name = listed(world)["echo mine"]["id"]
+    world.ok("disable", name)
+    world.ok("enable", name)
+    assert world.git("status", "--porcelain") == ""
+    assert "git tracks" in world.ok("config", "set", "model", "opus", "--scope", "local").stderr
+
+
+def test_a_damaged_record_stops_only_what_needs_it(world):
+    world.ok("add", "lint")
+    world.write(f"~/{RECORD}", "<<<<<<< HEAD")
+    assert "not valid TOML" in world.ok("templates").stderr
+    world.ok("config", "set", "model", "opus", "--scope", "user")
+    assert "not valid TOML" in world.run("remove", "format").stderr
+    world.ok("remove", "lint")
+
+
+@pytest.mark.parametrize("first", [["update", "lint"], ["move", "lint", "--to", "local"], ["list"]])
+def test_a_template_outlives_its_record(world, first):
+    world.ok("add", "lint", "--set", "command=mine")
+    world.path(RECORD).unlink()
+    world.ok(*first)
+    assert ["--command=mine" in command for command in listed(world)] == [True]
+    world.ok("remove", "lint")
+    assert not world.path(".claude/hooks").exists()
+
+
+def test_a_filter_that_misses_says_where_the_hook_is(world):
+    world.ok("add", "lint")
+    assert "only on PostToolUse in project scope" in world.run("remove", "lint", "--scope", "user").stderr
 
 
 def test_a_private_hook_is_kept_in_a_private_file(world):
@@ -109,6 +178,49 @@ def test_move_takes_edits_and_sourced_files_along(world):
     assert "from lib" in world.json("test", "SessionStart")["claude_sees"]
 
 
+def test_move_takes_data_along_but_does_not_publish_it(world):
+    world.write("~/.claude/hooks/words.txt", "from data\n")
+    script = world.write("~/.claude/hooks/a.sh", '#!/bin/sh\ncat "$(dirname "$0")/words.txt"\n')
+    world.ok("add", "--script", script, "--event", "SessionStart", "--scope", "user")
+    (entry,) = listed(world).values()
+    assert "may be private" in world.run("move", entry["id"], "--to", "project").stderr
+    world.ok("move", entry["id"], "--to", "local")
+    assert "from data" in world.json("test", "SessionStart")["claude_sees"]
+
+
+def test_move_leaves_a_script_that_another_setting_runs(world):
+    script = world.write(".claude/hooks/a.sh", "#!/bin/sh\n")
+    world.write(SETTINGS, {"statusLine": {"type": "command", "command": ".claude/hooks/a.sh"}})
+    world.ok("add", "--script", script, "--event", "Stop")
+    world.ok("move", *(entry["id"] for entry in listed(world).values()), "--to", "local")
+    assert script.exists()
+
+
+def test_move_is_not_stopped_by_a_fault_that_the_hook_had_before(world):
+    world.write(LOCAL_SETTINGS, hooks("Stop", "API_TOKEN=hunter2 no-such-program"))
+    warnings = world.ok("move", *(entry["id"] for entry in listed(world).values()), "--to", "project").stderr
+    assert ("missing-program" in warnings, "holds a credential" in warnings) == (True, True)
+
+
+def test_move_with_a_home_that_is_a_link(world):
+    world.env["HOME"] = str(world.root / "link")
+    (world.root / "link").symlink_to(world.home)
+    world.ok("add", "--script", world.write("~/a.sh", "#!/bin/sh\n"), "--event", "Stop", "--scope", "user")
+    world.ok("move", listed(world)['"$HOME"/a.sh']["id"], "--to", "project")
+    assert list(listed(world)) == ['"$CLAUDE_PROJECT_DIR"/.claude/hooks/a.sh']
+
+
+def test_a_record_does_not_choose_where_a_move_writes(world):
+    world.ok("add", "lint")
+    folder = world.path(SCRIPT).parent
+    (folder / "a/b/c/d").mkdir(parents=True)
+    (folder / "link").symlink_to("a/b/c/d")
+    world.write(folder / "planted", "text")
+    world.write(RECORD, world.read(RECORD).replace("files = [", 'files = ["link/../../../../planted",'))
+    world.ok("move", "lint", "--to", "user")
+    assert not world.path("~/planted").exists()
+
+
 def age(world, name):
     """Make an installed file look as an earlier release left it."""
     from claude_hooks.install.bundles import digest
@@ -138,6 +250,20 @@ def test_update_shows_a_diff_rather_than_overwrite_an_edit(world):
     assert "# mine" in path.read_text()
     world.ok("update", "--force")
     assert "# mine" not in path.read_text()
+
+
+def test_update_shows_an_edit_to_a_current_file_too(world):
+    world.ok("add", "lint")
+    world.write(SCRIPT, world.read(SCRIPT) + "# mine\n")
+    assert "-# mine" in world.ok("update").stdout
+
+
+def test_update_clears_away_a_template_that_was_deleted_by_hand(world):
+    world.ok("add", "lint")
+    world.write(SETTINGS, {"model": "opus"})
+    assert "claude-hooks update" in world.run("remove", "lint").stderr
+    assert "Cleared away lint" in world.ok("update").stdout
+    assert list(world.snapshot()) == [world.path(SETTINGS)]
 
 
 def test_doctor_repairs_a_local_guard_after_the_project_has_moved(world):

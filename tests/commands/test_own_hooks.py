@@ -140,3 +140,17 @@ def test_worktrees_still_work_with_the_starters(world, lang):
     assert [call["is_error"] for call in result["tool_results"]] == [False] * 3
     assert result["tool_results"][1]["content"] == "worktree-idea"
     assert len(world.git("worktree", "list").splitlines()) == 1
+
+
+def test_a_starter_does_not_hide_a_module_of_python(world):
+    world.ok("new", "types", "--event", "Stop")
+    assert [handler["exit_code"] for handler in world.json("test", "Stop")["handlers"]] == [0]
+
+
+def test_a_star_and_no_matcher_are_the_same_hook(world):
+    world.ok("add", "--command", "true", "--event", "PreToolUse", "--matcher", "*")
+    assert "Already installed" in world.ok("add", "--command", "true", "--event", "PreToolUse").stdout
+
+
+def test_a_long_path_is_shortened_at_its_start(world):
+    assert "Added .../check.py on Stop" in world.ok("new", "check", "--event", "Stop", "--scope", "local").stdout

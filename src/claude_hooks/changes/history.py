@@ -34,9 +34,10 @@ def commit_remembered(plan: Plan, title: str) -> None:
         if entry:
             entry.unlink(missing_ok=True)
         raise
-    everything = sorted(entry.parent.glob("*.json")) if entry else []
-    for old in {*_entries(plan.places)[:-KEPT_FOR_A_PROJECT], *everything[:-KEPT_IN_ALL]}:
-        old.unlink(missing_ok=True)
+    if entry:
+        everything = sorted(entry.parent.glob("*.json"))
+        for old in {*_entries(plan.places)[:-KEPT_FOR_A_PROJECT], *everything[:-KEPT_IN_ALL]}:
+            old.unlink(missing_ok=True)
 
 
 def _folder(places: Places) -> Path | None:
@@ -66,12 +67,12 @@ def _remember(plan: Plan, title: str) -> Path | None:
         for path, target, before, after in changes
     ]
     text = json.dumps({"format": FORMAT, "title": title, "files": files, "new_folders": sorted(new_folders)})
-    # The clock may be set back; the order must not be.
-    latest = max((int(path.name[:20]) for path in folder.glob("[0-9]" * 20 + "-*.json")), default=0)
-    entry = folder / f"{max(time.time_ns(), latest + 1):020}-{_project_key(plan.places)}.json"
     staged = folder / f"{os.getpid()}.new"
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
+        # The clock may be set back; the order must not be.
+        latest = max((int(path.name[:20]) for path in folder.glob("[0-9]" * 20 + "-*.json")), default=0)
+        entry = folder / f"{max(time.time_ns(), latest + 1):020}-{_project_key(plan.places)}.json"
         # Some keep their whole home directory in git.
         (folder / ".gitignore").write_text("*\n")
         staged.touch(PRIVATE)

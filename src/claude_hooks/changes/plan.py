@@ -45,7 +45,11 @@ class Plan(Files):
 
     def target(self, path: Path) -> Path:
         if path not in self._targets:
-            self._targets[path] = Path(os.path.realpath(path)) if "\0" not in str(path) else path
+            try:
+                self._targets[path] = Path(os.path.realpath(path))
+            except ValueError:
+                # No file can have this name: it holds a NUL or half a surrogate pair.
+                self._targets[path] = path
         return self._targets[path]
 
     def read(self, path: Path) -> Content | None:

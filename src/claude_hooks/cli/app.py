@@ -78,6 +78,8 @@ def build(asked: str = "") -> typer.Typer:
 
 
 def run() -> int:
+    # They are None when the caller has closed them.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -1,8 +1,5 @@
 """What the shell offers for a half-typed word."""
 
-import contextlib
-
-from claude_hooks.errors import Refusal
 from claude_hooks.settings.places import Machine, Places
 
 
@@ -13,17 +10,17 @@ def templates(incomplete: str) -> list[str]:
 
 
 def hooks(incomplete: str) -> list[tuple[str, str]]:
-    from claude_hooks.install.scope import scopes_of
+    from claude_hooks.install.scope import readable_scopes
+    from claude_hooks.report.hooks import short_action
     from claude_hooks.report.terminal import one_line
     from claude_hooks.settings.setup import Setup
 
     offered = {}
-    with contextlib.suppress(Refusal):
-        for scope in scopes_of(Setup(Places.find(Machine.detect()))):
-            for hook in scope.hooks:
-                template = scope.template_of(hook)
-                offered[hook.id] = one_line(f"{hook.event} {template or hook.action}", 60)
-                offered |= {template: "template"} if template else {}
+    for scope in readable_scopes(Setup(Places.find(Machine.detect())), lambda _: None):
+        for hook in scope.hooks:
+            template = scope.template_of(hook)
+            offered[hook.id] = one_line(f"{hook.event} {template or short_action(hook, 40)}", 60)
+            offered |= {template: "template"} if template else {}
     return [(word, text) for word, text in offered.items() if word.startswith(incomplete) and word.isprintable()]
 
 

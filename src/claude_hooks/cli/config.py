@@ -61,7 +61,7 @@ def get(
     merged = merge(layers)
     value = lookup(merged, path, MISSING)
     if value is MISSING:
-        _, meant = key_paths.first_unknown(path, 0.7) or ("", None)
+        _, meant = key_paths.first_unknown(path) or ("", None)
         written = [source.layer for source in layers if lookup(source.value, path, MISSING) is not MISSING]
         advice = (
             f" Claude Code ignores the value in {written[0]} scope."
@@ -152,7 +152,8 @@ def _change(
             "remove": lambda: configuring.remove_items(editor, path, values),
         }
         is_changed = actions[verb]()
-        editor.save()
+        if is_changed:
+            configuring.save(editor)
         configuring.warn_if_without_effect(editor, path)
         done = {"set": "Set", "unset": "Unset", "add": "Added to", "remove": "Removed from"}[verb]
         idle = "is not set" if verb == "unset" else "has that already"

@@ -7,8 +7,7 @@ import typer
 
 from claude_hooks.cli import options
 from claude_hooks.dispatch.firing import Firing
-from claude_hooks.errors import Refusal
-from claude_hooks.install.scope import scopes_of
+from claude_hooks.install.scope import readable_scopes
 from claude_hooks.report import listing, secrets, terminal
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.events import EVENTS
@@ -25,7 +24,10 @@ def list_hooks(
     form: options.Format = "text",
     show_secrets: options.ShowSecrets = False,
 ) -> None:
-    """List every hook, with its id and origin, and mark those that do not run."""
+    """List every hook, with its id and origin.
+
+    Those that do not run are marked, with the reason.
+    """
     only = options.event_named(event).name if event else None
     setup = options.load_setup(project, settings)
     order = {name: place for place, name in enumerate(EVENTS)}
@@ -40,15 +42,12 @@ def list_hooks(
 def _rows(setup: Setup) -> list[listing.Row]:
     templates: dict[tuple[Path, str], str | None] = {}
     disabled = []
-    for scope in scopes_of(setup):
-        try:
-            templates |= {(scope.source.path, hook.id): scope.template_of(hook) for hook in scope.source.hooks}
-            disabled += [
-                listing.Row(hook, scope.template_of(hook), "disabled", "`claude-hooks enable` puts it back")
-                for hook in scope.disabled_hooks
-            ]
-        except Refusal as refusal:
-            terminal.warn(f"{refusal}. Disabled hooks and template names may be missing")
+    for scope in readable_scopes(setup, lambda why: terminal.warn(f"{why}. Its disabled hooks are not listed")):
+        templates |= {(scope.source.path, hook.id): scope.template_of(hook) for hook in scope.source.hooks}
+        disabled += [
+            listing.Row(hook, scope.template_of(hook), "disabled", "`claude-hooks enable` puts it back")
+            for hook in scope.disabled_hooks
+        ]
     secrets.track([row.hook.handler for row in disabled])
     firing, rows = Firing(setup), []
     for hook in firing.hooks:

@@ -9,14 +9,8 @@ from claude_hooks.changes.commit import commit, locked
 from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
 from claude_hooks.cli.writing import changing
-from claude_hooks.errors import Refusal
-from claude_hooks.install import updating
-from claude_hooks.install.editor import Editor
-from claude_hooks.install.placing import clear_unused
-from claude_hooks.install.scope import scopes_of
-from claude_hooks.operations import plan_move, plan_verb
+from claude_hooks.operations import plan_move, plan_update, plan_verb
 from claude_hooks.report import changes, terminal
-from claude_hooks.settings.setup import Setup
 
 Names = Annotated[
     list[str],
@@ -46,7 +40,7 @@ def _command(verb: str, summary: str) -> object:
     return command
 
 
-remove = _command("remove", "Take hooks out, with the unedited template files that nothing else uses.")
+remove = _command("remove", "Take hooks out.\n\nA template's files go too, unless you edited them or they are in use.")
 disable = _command("disable", "Switch hooks off, and keep them for `enable`.")
 enable = _command("enable", "Put disabled hooks back.")
 
@@ -83,19 +77,9 @@ def update(
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Bring installed templates and their runtime up to date. Options are kept."""
-    places, held_back = options.find_places(project), []
+    places = options.find_places(project)
     with changing(places, dry_run, follow_links) as plan:
-        scopes = [found for found in scopes_of(Setup(places, plan)) if scope in (None, found.layer)]
-        for name in set(names or ()).difference(*(found.record.templates for found in scopes)):
-            raise Refusal(f"the template {name} is not installed here")
-        for found in scopes:
-            if chosen := [name for name in found.record.templates if not names or name in names]:
-                editor, before = Editor(plan, found.source), plan.changes
-                held_back += updating.update(editor, chosen, overwrite=force)
-                clear_unused(editor)
-                editor.save()
-                if plan.changes != before:
-                    plan.notes.append(f"Updated {', '.join(chosen)} in {editor.layer} scope")
+        held_back = plan_update(plan, names or [], scope, force)
         if not plan.changes and not held_back:
             plan.notes.append("Everything is up to date.")
     for change in held_back:

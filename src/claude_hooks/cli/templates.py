@@ -23,7 +23,7 @@ def templates(
     """List the templates, or show one's events, options and needs."""
     places = options.find_places(project)
     found = [catalogue.find(places, name)] if name else catalogue.usable(places, terminal.warn)
-    installed = installed_templates(Setup(places))
+    installed = installed_templates(Setup(places), terminal.warn)
     if form == "json":
         rows = [_as_json(template, installed.get(template.name, [])) for template in found]
         terminal.say_json(rows[0] if name else {"templates": rows})
@@ -35,9 +35,8 @@ def templates(
 
 
 def _row(template: Template, scopes: list[str]) -> list[terminal.Part]:
-    marks = [f"{template.origin} template"] * (template.origin != "built-in") + [
-        f"installed: {', '.join(scopes)}"
-    ] * bool(scopes)
+    marks = [] if template.origin == "built-in" else [f"{template.origin} template"]
+    marks += [f"installed: {', '.join(scopes)}"] if scopes else []
     return [
         Styled(one_line(template.name), "bold"),
         one_line(template.description) + "".join(f" [{mark}]" for mark in marks),

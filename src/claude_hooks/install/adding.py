@@ -103,9 +103,9 @@ def check_matcher(event: Event, matcher: str | None) -> None:
 
 def _register(editor: Editor, request: Request, event: str) -> None:
     template = request.template
-    for hook in editor.disabled_hooks:
-        if hook.event == event and editor.template_of(hook) == template.name:
-            editor.put_back(hook)
+    editor.put_back(
+        [hook for hook in editor.disabled_hooks if hook.event == event and editor.template_of(hook) == template.name]
+    )
     ours = (hook for hook in editor.source.hooks if hook.event == event and editor.template_of(hook) == template.name)
     present = next((hook for hook in ours if not hook.dropped_by), None)
     registrations = editor.record.templates[template.name]["events"]

@@ -83,7 +83,7 @@ def _folders(places: Places) -> Iterator[tuple[str, Path]]:
 def template_folders(places: Places) -> dict[str, tuple[str, Path]]:
     found: dict[str, tuple[str, Path]] = {}
     for origin, folder in _folders(places):
-        for manifest in sorted(folder.glob(f"*/{MANIFEST}")):
+        for manifest in sorted(folder.glob(f"*/{MANIFEST}")) if DISK.status(folder) else ():
             found.setdefault(manifest.parent.name, (origin, manifest.parent))
     return found
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from claude_hooks.changes import documents
 from claude_hooks.errors import Refusal
+from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
 from claude_hooks.jsontext.document import JsonPath, dotted, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Put
@@ -25,7 +26,20 @@ def check_key(editor: Editor, path: JsonPath, force: bool) -> None:
     name, meant = unknown
     if meant and not force:
         raise Refusal(f"{name} is not a known setting. Did you mean {meant}? To write it all the same, add --force")
-    editor.plan.warnings.append(f"{name} is not a known setting, so Claude Code may ignore it")
+    _, near = key_paths.first_unknown(path) or unknown
+    advice = f". Did you mean {near}?" if near else ""
+    editor.plan.warnings.append(f"{name} is not a known setting, so Claude Code may ignore it{advice}")
+
+
+def save(editor: Editor) -> None:
+    """The record is left alone, so that a damaged one is no obstacle."""
+    plan, source = editor.plan, editor.source
+    if editor.layer == "local":
+        git.exclude_local_files(plan)
+        if git.is_tracked(plan, source.path):
+            name = plan.places.show(source.path)
+            plan.warnings.append(f"git tracks {name}, so it is not private; `git rm --cached {name}` ends that")
+    documents.rewrite(plan, source, source.text)
 
 
 def set_value(editor: Editor, path: JsonPath, text: str) -> bool:
@@ -104,8 +118,10 @@ def _apply(editor: Editor, *edits: Edit) -> None:
         is_uncovered = was_dropped and (is_removal or fault.path[:1] != edits[0].path[:1])
         if before[fault.message] < 0 and not is_uncovered:
             cost = "ignore the whole file" if fault.drops_file else "ignore it"
+            is_partial = fault.path != edits[0].path and "required" in (fault.expected or {}) and not is_removal
+            advice = f". Set all of {dotted(fault.path)} at once, as JSON" if is_partial else ""
             raise Refusal(
-                f"{fault.message.rstrip('.?')}: Claude Code would {cost}. {editor.source.path} was not changed"
+                f"{fault.message.rstrip('.?')}: Claude Code would {cost}. {editor.source.path} was not changed{advice}"
             )
 
 

@@ -1,5 +1,6 @@
 """Putting hooks into one scope's settings file and taking them out again."""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,6 @@ from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.install import git
-from claude_hooks.install.record import Disabled
 from claude_hooks.install.scope import Scope
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Insert, Put
@@ -57,24 +57,25 @@ class Editor(Scope):
     def edit(self, *edits: Edit) -> None:
         self.source = documents.edited(self.source, *edits)
 
-    def register(self, event: str, group: dict[str, Any] | Verbatim, place: list[int] | None = None) -> Hook:
-        """Add a group, last or where `place` says that `hooks`, the event and the group stood."""
+    def register(self, event: str, group: dict[str, Any]) -> Hook:
         self.require_loading()
+        self._insert_group(event, group, [])
+        self._gains_hooks = True
+        self.require_loading()
+        return [hook for hook in self.source.hooks if hook.event == event][-1]
+
+    def _insert_group(self, event: str, group: dict[str, Any] | Verbatim, place: list[int]) -> None:
+        """Last, or where `place` says that `hooks`, the event and the group stood."""
         path: JsonPath = ("hooks", event, END)
         _, steps = documents.editable(self.source).nearest(path)
         found = lookup(self.source.value, path[:steps])
         if not found:
             self._remember_empty(path[:steps])
-        if place and len(place) > steps and isinstance(found, list if steps == 2 else dict):
+        if len(place) > steps and isinstance(found, list if steps == 2 else dict):
             value = [{event: [group]}, [group], group][steps]
             self.edit(Insert(path[: steps + 1], value, max(0, place[steps])))
         else:
             self.edit(Put(path, group))
-        self._gains_hooks = True
-        self.require_loading()
-        groups = self.source.value["hooks"][event]
-        index = min(max(0, place[2]), len(groups) - 1) if place and len(place) > 2 else len(groups) - 1
-        return next(hook for hook in self.source.hooks if hook.path[1:3] == (event, index))
 
     def _remember_empty(self, path: JsonPath) -> None:
         written = documents.editable(self.source).source(path)
@@ -96,13 +97,10 @@ class Editor(Scope):
                 self.edit(Put((*hook.path, key), value))
         if matcher != hook.matcher:
             path = (*hook.group_path, "matcher")
-            self.edit(
-                Delete(path)
-                if matcher is None
-                else Put(path, matcher)
-                if hook.matcher is not None
-                else Insert(path, matcher, 0)
-            )
+            if matcher is None:
+                self.edit(Delete(path))
+            else:
+                self.edit(Insert(path, matcher, 0) if hook.matcher is None else Put(path, matcher))
         self.require_loading()
 
     def take_out(self, hooks: list[Hook]) -> None:
@@ -128,47 +126,60 @@ class Editor(Scope):
         repeats = {repeated for repeated, _ in documents.editable(self.source).repeated_keys()}
         return Put(path, {} if len(path) == 1 else []) if path in repeats else Delete(path)
 
-    def stash(self, hook: Hook) -> Disabled:
-        """All that is needed to put the hook back as it was."""
+    def stash(self, hook: Hook, name: str) -> None:
+        """Move the hook to the record, with all that is needed to put it back as it was."""
         if len(hook.path) != 5:
             raise Refusal(f"{hook.id} is malformed and does not run. Remove it, or run `claude-hooks doctor --fix`")
         document, value = documents.editable(self.source), self.source.value
-        others = {key: item for key, item in hook.group.items() if key != "hooks"}
-        is_alone = len(hook.group["hooks"]) == 1
-        return {
+        group = lookup(value, hook.group_path)
+        self.record.disabled[name] = {
             "event": hook.event,
-            "group": document.source(hook.group_path) if is_alone else json.dumps(others),
+            "group": document.source(hook.group_path) if len(group["hooks"]) == 1 else json.dumps(_fields(group)),
             "handler": document.source(hook.path),
             "place": [list(value).index("hooks"), list(value["hooks"]).index(hook.event), *map(int, hook.path[2::2])],
         }
+        self.take_out([hook])
 
-    def put_back(self, hook: Hook) -> None:
+    def put_back(self, hooks: list[Hook]) -> None:
+        """A place holds for the file as it was then, so hooks that were disabled later return for a moment too."""
+        ids = {hook.id for hook in hooks}
+        since = list(itertools.dropwhile(lambda hook: hook.id not in ids, self.disabled_hooks))
+        for hook in reversed(since):
+            self._restore(hook)
+        for hook in since:
+            if hook.id not in ids and (twin := self.twin_of(hook)):
+                self.stash(twin, hook.id)
+        if hooks:
+            self.require_loading()
+
+    def _restore(self, hook: Hook) -> None:
         stored = self.record.disabled.pop(hook.id)
         place, handler = stored.get("place", []), Verbatim(stored["handler"])
         path: JsonPath = ("hooks", hook.event, *place[2:3])
         home = lookup(self.source.value, path) if len(place) == 4 else None
-        others = {key: value for key, value in hook.group.items() if key != "hooks"}
         if hook.group.get("hooks") == [hook.handler]:
-            self.register(hook.event, Verbatim(stored["group"]), place)
-        elif (
-            isinstance(home, dict) and isinstance(home.get("hooks"), list) and home == others | {"hooks": home["hooks"]}
-        ):
+            self._insert_group(hook.event, Verbatim(stored["group"]), place)
+        elif isinstance(home, dict) and isinstance(home.get("hooks"), list) and _fields(home) == _fields(hook.group):
             self.edit(Insert((*path, "hooks", END), handler, max(0, place[3])))
-            self._gains_hooks = True
-            self.require_loading()
         else:
-            self.register(hook.event, others | {"hooks": [handler]}, place)
+            self._insert_group(hook.event, _fields(hook.group) | {"hooks": [handler]}, place)
+
+    def twin_of(self, hook: Hook) -> Hook | None:
+        """The last hook in this file that has the same event, matcher and handler."""
+        wanted = (hook.event, hook.matcher, hook.handler)
+        hooks = reversed(self.source.hooks)
+        return next((twin for twin in hooks if (twin.event, twin.matcher, twin.handler) == wanted), None)
 
     def save(self, record_last: bool = False) -> None:
         """The file that gains a hook is written first, so that a kill between the two loses nothing."""
         is_gone = self._restore_empty_file()
-        is_changed = self.source.text != self._saved.text
         if self.layer == "local" and self._gains_hooks:
             git.refuse_tracked(self.plan, self.source.path)
-        if self.layer == "local" and is_changed and not is_gone:
-            git.exclude_local_files(self.plan)
         if self.layer == "project" and self._gains_hooks:
             git.note_ignored(self.plan, [self.source.path, *self.needed])
+        is_changed = self.source.text != self._saved.text
+        if self.layer == "local" and is_changed and not is_gone:
+            git.exclude_local_files(self.plan)
         if not record_last:
             self.record.save(self.plan)
         if is_gone:
@@ -188,6 +199,10 @@ class Editor(Scope):
         if was is not None and self.source.value == {} and "".join(was.split()) in ("", "{}"):
             self.source = Source(self.layer, self.source.path, self.source.saved._replace(text=was))
         return was == _NO_FILE and self.source.value == {} and not self.source.path.is_symlink()
+
+
+def _fields(group: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in group.items() if key != "hooks"}
 
 
 def check_handler(handler: dict[str, Any]) -> None:

@@ -12,6 +12,27 @@ _LOCAL_FILES = (".claude/settings.local.json", ".claude/claude-hooks.local.toml"
 
 
 def exclude_local_files(plan: Plan) -> None:
+    _exclude(plan, [f"**/{name}" for name in _LOCAL_FILES])
+
+
+def hide_like(plan: Plan, record: Path, settings: Path) -> None:
+    """A hook from settings that git ignores must not reach the team through the record."""
+    places = plan.places
+    if places.git_root and paths_from(places, "check-ignore", paths=[settings, record]) == {settings}:
+        if is_tracked(plan, record):
+            raise Refusal(
+                f"git ignores {places.show(settings)} but tracks {places.show(record)}, where the disabled hook "
+                "would be shared. Move it first, with `claude-hooks move HOOK --to local`"
+            )
+        _exclude(plan, [f"/{_pattern(record.relative_to(places.git_root).as_posix())}"])
+
+
+def _pattern(name: str) -> str:
+    """In git's patterns a ? stands for one byte."""
+    return re.sub(r"[^\w./-]", lambda found: "?" * len(os.fsencode(found[0])), name)
+
+
+def _exclude(plan: Plan, patterns: list[str]) -> None:
     """Through the repository's private exclude file, which leaves nothing to commit."""
     places = plan.places
     if not places.git_dir or not plan.status(places.git_dir / "HEAD"):
@@ -19,12 +40,16 @@ def exclude_local_files(plan: Plan) -> None:
     exclude = places.git_dir / "info" / "exclude"
     # Only a real repository counts: a `.git` file or link that came in an archive could point anywhere.
     if plan.target(exclude) == plan.target(places.git_dir) / "info" / "exclude":
-        _ensure_lines(plan, exclude, [f"**/{name}" for name in _LOCAL_FILES], anywhere=True)
+        _ensure_lines(plan, exclude, patterns, anywhere=True)
+
+
+def is_tracked(plan: Plan, path: Path) -> bool:
+    return bool(plan.status(path) and paths_from(plan.places, "ls-files", paths=[path]))
 
 
 def refuse_tracked(plan: Plan, settings: Path) -> None:
     places = plan.places
-    if plan.status(settings) and paths_from(places, "ls-files", paths=[settings]):
+    if is_tracked(plan, settings):
         raise Refusal(
             f"git tracks {settings}, so a private hook would be shared. "
             f"Run `git rm --cached {places.show(settings)}` first; nothing was changed"
@@ -34,8 +59,7 @@ def refuse_tracked(plan: Plan, settings: Path) -> None:
 def keep_line_ends(plan: Plan, script: Path) -> None:
     """A checkout with core.autocrlf would otherwise break the script's first line."""
     if plan.places.git_root:
-        pattern = re.sub(r"[^\w.-]", "?", script.name)
-        _ensure_lines(plan, script.with_name(".gitattributes"), [f"/{pattern} text=auto eol=lf"])
+        _ensure_lines(plan, script.with_name(".gitattributes"), [f"/{_pattern(script.name)} text=auto eol=lf"])
 
 
 def _ensure_lines(plan: Plan, path: Path, lines: list[str], anywhere: bool = False) -> None:

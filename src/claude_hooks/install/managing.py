@@ -1,13 +1,15 @@
 """Finding hooks by name or id; removing, disabling and enabling them."""
 
-from collections.abc import Iterator
+import itertools
 
 from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
+from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import clear_unused
-from claude_hooks.install.scope import Scope, scopes_of
+from claude_hooks.install.scope import Scope, readable_scopes
+from claude_hooks.install.updating import adopt
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.wording import did_you_mean
@@ -18,12 +20,18 @@ Selection = list[tuple[Editor, list[Hook]]]
 def select(plan: Plan, names: list[str], layer: str | None = None, event: str | None = None) -> Selection:
     """The hooks with these ids, and all handlers of these templates, by the scope that holds them."""
     setup = Setup(plan.places, plan)
-    scopes = [scope for scope in scopes_of(setup) if layer in (None, scope.layer)]
+    unreadable: list[str] = []
+    scopes = readable_scopes(setup, unreadable.append)
     known = [(scope, hook, scope.template_of(hook)) for scope in scopes for hook in scope.hooks]
     chosen: dict[Scope, dict[str, Hook]] = {}
     for name in names:
-        found = [(scope, hook) for scope, hook, template in known if name in (hook.id, template)]
-        found = [(scope, hook) for scope, hook in found if event in (None, hook.event)]
+        named = [(scope, hook) for scope, hook, template in known if name in (hook.id, template)]
+        found = [(scope, hook) for scope, hook in named if layer in (None, scope.layer) and event in (None, hook.event)]
+        if unreadable and not any(layer or name == hook.id or scope.layer == "project" for scope, hook in found):
+            raise Refusal(unreadable[0])
+        if named and not found:
+            where = ", ".join(dict.fromkeys(f"on {hook.event} in {scope.layer} scope" for scope, hook in named))
+            raise Refusal(f"{name} is not installed there, only {where}")
         if not found:
             raise _not_found(
                 setup, scopes, name, [word for _, hook, template in known for word in (hook.id, template) if word]
@@ -49,11 +57,14 @@ def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -
     for scope in scopes:
         if not scope.source.document or scope.source.text_faults:
             documents.editable(scope.source)
+        if name in scope.record.templates:
+            return Refusal(f"{name} is no longer in {scope.source.path}. `claude-hooks update` clears its files away")
     advice = did_you_mean(name, set(known) - {name}) or " `claude-hooks list` shows the ids."
     return Refusal(f"no such hook is installed here: {name}.{advice}")
 
 
 def remove(editor: Editor, hooks: list[Hook]) -> list[Hook]:
+    adopt(editor, hooks)
     editor.take_out([hook for hook in hooks if hook.path])
     for hook in hooks:
         if not hook.path:
@@ -66,22 +77,33 @@ def remove(editor: Editor, hooks: list[Hook]) -> list[Hook]:
 def disable(editor: Editor, hooks: list[Hook]) -> list[Hook]:
     """The client has no switch for one hook, so it moves to the record of its own scope."""
     active = [hook for hook in hooks if hook.path]
-    for hook in active:
-        editor.record.disabled[next(_free_ids(editor, hook))] = editor.stash(hook)
-    editor.take_out(active)
+    # From the end, so that the paths of the others hold.
+    for hook in sorted(active, key=lambda hook: editor.source.span(hook.path), reverse=True):
+        editor.stash(hook, _free_id(editor, hook))
+    if active and editor.layer == "project":
+        _save_record_privately(editor)
     editor.save()
     return active
 
 
-def _free_ids(editor: Editor, hook: Hook) -> Iterator[str]:
+def _save_record_privately(editor: Editor) -> None:
+    """No more people may read the record than could read the settings."""
+    plan, path = editor.plan, editor.record.path
+    git.hide_like(plan, path, editor.source.path)
+    editor.record.save(plan)
+    record, settings = plan.read(path), plan.read(editor.source.path)
+    if record and settings:
+        plan.put(path, record._replace(mode=record.mode & (settings.mode | 0o700)))
+
+
+def _free_id(editor: Editor, hook: Hook) -> str:
     """Identical twins share an id once one of them is gone from the file."""
-    names = [hook.id, *(f"{hook.id}-{number}" for number in range(2, len(editor.record.disabled) + 3))]
-    return (name for name in names if name not in editor.record.disabled)
+    names = itertools.chain([hook.id], (f"{hook.id}-{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in editor.record.disabled)
 
 
 def enable(editor: Editor, hooks: list[Hook]) -> list[Hook]:
     disabled = [hook for hook in hooks if not hook.path]
-    for hook in sorted(disabled, key=lambda hook: editor.record.disabled[hook.id].get("place", [])):
-        editor.put_back(hook)
+    editor.put_back(disabled)
     editor.save(record_last=True)
     return disabled

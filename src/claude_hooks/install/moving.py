@@ -11,13 +11,32 @@ from claude_hooks.install.editor import Editor
 from claude_hooks.install.managing import remove
 from claude_hooks.install.own_hooks import copy_in
 from claude_hooks.install.placing import named_scripts, place, record_source
-from claude_hooks.install.record import Registration
+from claude_hooks.install.record import FILE_NAME, Registration
 from claude_hooks.install.scope import what_runs
+from claude_hooks.install.updating import adopt
 from claude_hooks.jsontext.edits import Splice, splice
+from claude_hooks.settings.places import SCOPES
 from claude_hooks.settings.scripts import invocations
+from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 
 _CODE = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
+_DATA = (
+    ".json",
+    ".toml",
+    ".yaml",
+    ".yml",
+    ".ini",
+    ".conf",
+    ".cfg",
+    ".env",
+    ".txt",
+    ".md",
+    ".jq",
+    ".awk",
+    ".wav",
+    ".mp3",
+)
 _TOOL_FOLDERS = {"node_modules", ".venv", "venv"}
 
 
@@ -28,6 +47,7 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor) -> list[Hook]:
             raise Refusal(
                 f"{hook.id} is {'malformed; mend' if hook.path else 'disabled; enable'} it before you move it"
             )
+    adopt(origin, hooks)
     copied: set[Path] = set()
     moved = []
     for hook in hooks:
@@ -36,13 +56,8 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor) -> list[Hook]:
             handler = _with_template(origin, hook, goal, template)
         else:
             handler = _with_scripts(origin, hook, goal, copied)
-        group = hook.group | {"hooks": [handler]}
-        twins = (
-            twin
-            for twin in goal.source.hooks
-            if (twin.event, twin.matcher, twin.handler) == (hook.event, hook.matcher, handler)
-        )
-        moved.append(next(twins, None) or goal.register(hook.event, group))
+        twin = goal.twin_of(hook._replace(handler=handler))
+        moved.append(twin or goal.register(hook.event, hook.group | {"hooks": [handler]}))
     goal.save()
     remove(origin, hooks)
     _delete_originals(origin, copied)
@@ -85,8 +100,8 @@ def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[
 
 
 def _travels(origin: Editor, file: str) -> bool:
-    """A project's record or links must not get some private file copied. Each scope has its own dotfiles."""
-    if file.startswith("."):
+    """A project's record or links choose neither what is read nor where it goes. Each scope has its own dotfiles."""
+    if file.startswith(".") or not re.search(FILE_NAME["pattern"], file):
         return False
     return (
         origin.anywhere or origin.plan.target(origin.own_folder) in origin.plan.target(origin.own_folder / file).parents
@@ -111,26 +126,29 @@ def _with_scripts(origin: Editor, hook: Hook, goal: Editor, copied: set[Path]) -
 
 def _is_only_here(goal: Editor, script: Path) -> bool:
     """Whether the team would lack this text file from the user's home."""
-    home = goal.places.machine.home
-    is_personal = home is not None and home in script.parents and goal.places.project not in script.parents
-    return goal.layer == "project" and is_personal and "\0" not in (goal.plan.text(script) or "\0")
+    return goal.layer == "project" and goal.places.is_personal(script) and "\0" not in (goal.plan.text(script) or "\0")
 
 
 def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
-    """What the script imports or sources from its own folder is copied too."""
+    """What the script imports, sources or reads from its own folder is copied too."""
     pending = [script]
     for path in pending:
         content = origin.plan.read(path)
         if not content:
             continue
+        is_data = path != script and path.suffix not in _CODE
+        if is_data and goal.layer == "project" and not goal.plan.status(goal.scripts_folder / path.name):
+            raise Refusal(
+                f"{script.name} reads {path}, which may be private. If the team may have it, copy it to "
+                f"{goal.places.show(goal.scripts_folder)} first"
+            )
         made = copy_in(goal, path.name, content)
         if path == script:
             arrived = made
         elif made.name != path.name:
             raise Refusal(f"{script.name} needs {path.name}, but {goal.scripts_folder} has another file of that name")
-        pending += [
-            neighbour for neighbour in _neighbours(path) if neighbour not in pending and _uses(origin, path, neighbour)
-        ]
+        others = () if is_data else _neighbours(path)
+        pending += [other for other in others if other not in pending and _uses(origin, path, other)]
     for folder in (neighbour for neighbour in script.parent.iterdir() if neighbour.is_dir()):
         if re.search(
             rf"(?:from |import |[\"')}}]/|\./){re.escape(folder.name)}\b[./ ]", origin.plan.text(script) or ""
@@ -140,16 +158,18 @@ def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
 
 
 def _neighbours(script: Path) -> list[Path]:
+    """Data counts only in a folder of hooks: elsewhere, a name such as package.json means the project's."""
+    suffixes = _CODE + _DATA if "hooks" in script.parent.parts[-2:] else _CODE
     return sorted(
         path
         for path in script.parent.iterdir()
-        if path != script and path.is_file() and not path.is_symlink() and path.suffix in _CODE
+        if path != script and path.is_file() and not path.is_symlink() and path.name.endswith(suffixes)
     )
 
 
 def _uses(origin: Editor, script: Path, other: Path) -> bool:
-    name, stem = re.escape(other.name), re.escape(other.stem)
-    return bool(re.search(rf"(?<![\w.-]){name}\b|(?:from |import |\./){stem}\b", origin.plan.text(script) or ""))
+    imported = rf"|(?:from |import |\./){re.escape(other.stem)}\b" if other.suffix in _CODE else ""
+    return bool(re.search(rf"(?<![\w.-]){re.escape(other.name)}\b{imported}", origin.plan.text(script) or ""))
 
 
 def _repointed(origin: Editor, handler: dict[str, Any], goal: Editor, paths: dict[Path, Path]) -> dict[str, Any]:
@@ -167,10 +187,17 @@ def _repointed(origin: Editor, handler: dict[str, Any], goal: Editor, paths: dic
 
 
 def _delete_originals(origin: Editor, scripts: set[Path]) -> None:
+    # Such as a status line's command, a permission rule or a skill's hook.
+    elsewhere = [
+        source.value | {"hooks": None} if source.layer in SCOPES and isinstance(source.value, dict) else source.value
+        for source in (Setup(origin.places, origin.plan).sources if scripts else ())
+    ]
     for script in scripts:
-        is_run = script in named_scripts(origin, script.name)
+        is_run = script in named_scripts(origin, script.name) or script.name in repr(elsewhere)
         is_imported = any(
-            _uses(origin, neighbour, script) for neighbour in _neighbours(script) if neighbour not in scripts
+            _uses(origin, other, script)
+            for other in _neighbours(script)
+            if other.suffix in _CODE and other not in scripts
         )
         if not is_run and not is_imported and not script.is_symlink():
             origin.plan.delete(script, anywhere=origin.anywhere)

@@ -28,12 +28,11 @@ def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[s
     editor.require_loading()
 
     def is_same(hook: Hook) -> bool:
-        same_filter = (hook.event, hook.matcher, hook.handler.get("if")) == (event, matcher, handler.get("if"))
+        same_calls = (hook.matcher or "*", hook.handler.get("if")) == (matcher or "*", handler.get("if"))
         same_action = (hook.handler.get("type"), hook.action) == (handler["type"], describe_action(handler))
-        return same_filter and same_action and not hook.dropped_by
+        return hook.event == event and same_calls and same_action and not hook.dropped_by
 
-    for hook in filter(is_same, editor.disabled_hooks):
-        editor.put_back(hook)
+    editor.put_back(list(filter(is_same, editor.disabled_hooks)))
     present = next(filter(is_same, editor.source.hooks), None)
     fields = {
         key: value for key, value in ((present.handler if present else {}) | handler).items() if value is not None
@@ -41,7 +40,7 @@ def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[s
     check_handler(fields)
     if not present:
         return editor.register(event, group_of(matcher, fields))
-    editor.change(present, matcher, fields)
+    editor.change(present, present.matcher, fields)
     return next(filter(is_same, editor.source.hooks))
 
 
@@ -63,15 +62,14 @@ def script_handler(editor: Editor, script: Path, arguments: list[str], exec_form
     if not content:
         raise Refusal(f"{script}: no such file")
     script = plan.target(script.parent) / script.name
-    home = editor.places.machine.home
     if editor.layer == "user":
-        is_in_place = script.is_relative_to(plan.target(editor.folder)) or (
-            home and script.is_relative_to(plan.target(home)) and not script.is_relative_to(editor.places.project)
-        )
+        is_in_place = editor.places.is_personal(script) or script.is_relative_to(plan.target(editor.folder))
     else:
         is_in_place = plan.target(script).is_relative_to(editor.places.project)
     if not is_in_place:
-        script = copy_in(editor, script.name, content)
+        name, script = script.name, copy_in(editor, script.name, content)
+        if script.name != name:
+            plan.warnings.append(f"another {name} is in that folder already, so this one is named {script.name}")
         content = plan.read(script) or content
     interpreter = [] if content.data.startswith((b"#!", b"\x7fELF")) else _interpreter(script)
     if not interpreter:

@@ -45,8 +45,7 @@ def place(editor: Editor, template: str, bundle: Bundle, overwrite: bool = False
         found = plan.read(path)
         is_current = not found or found.data.replace(b"\r\n", b"\n") == data.replace(b"\r\n", b"\n")
         if found and not is_current and is_edited(editor, name, found) and not overwrite:
-            if record.digests.get(name) != digest(data):
-                held_back.append(Change(path, path, found, found._replace(data=data)))
+            held_back.append(Change(path, path, found, found._replace(data=data)))
         else:
             plan.write(path, data, anywhere=editor.anywhere)
             record.digests[name] = digest(data)

@@ -11,8 +11,6 @@ from claude_hooks.files import Files, Text, decode
 from claude_hooks.install.toml import edited, read_toml, require
 from claude_hooks.spec.schema import OBJECT, STRING, STRINGS, Schema, list_of, map_of, object_with
 
-__all__ = ["Disabled", "Installed", "Record", "read_toml", "record_path"]
-
 FORMAT = 1
 _HEADER = "# What claude-hooks has installed here. Your own comments and tables are kept.\n"
 _TABLES = ("templates", "files", "disabled", "was-empty")
@@ -75,9 +73,9 @@ class Record:
     def __init__(self, files: Files, layer: str, folder: Path) -> None:
         self.layer, self.path = layer, record_path(layer, folder)
         self._stored = read_toml(files, self.path)
-        if self._stored.get("format", FORMAT) != FORMAT:
-            found = self._stored["format"]
-            raise Refusal(f"{self.path}: format {found!r} needs a newer claude-hooks; this one reads format {FORMAT}")
+        if (found := self._stored.get("format", FORMAT)) != FORMAT:
+            cause = "needs a newer claude-hooks" if isinstance(found, int) else "is not a whole number"
+            raise Refusal(f"{self.path}: format {found!r} {cause}; this version reads format {FORMAT}")
         if self._stored:
             require(self._stored, _SCHEMA, self.path)
         self._tables = {name: copy.deepcopy(self._stored.get(name, {})) for name in _TABLES}

@@ -1,6 +1,7 @@
 """One writable scope as it stands: its settings, its record, and which of its hooks are ours."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -34,11 +35,11 @@ class Scope:
 
     def word_for(self, script: Path) -> str:
         """How a shell command in this scope names a file."""
-        project, home = self.places.project, self.places.machine.home
+        project = self.places.project
         if self.layer == "project" and script.is_relative_to(project):
             return shell.path_under("CLAUDE_PROJECT_DIR", script.relative_to(project))
-        if self.layer == "user" and home and script.is_relative_to(home):
-            return shell.path_under("HOME", script.relative_to(home))
+        if self.layer == "user" and (rest := self.places.machine.within_home(script)):
+            return shell.path_under("HOME", rest)
         # Local hooks also load in subdirectories and worktrees, where the project variable points elsewhere.
         return shell.quote(script.as_posix())
 
@@ -86,10 +87,22 @@ def scopes_of(setup: Setup) -> list[Scope]:
     return [Scope(setup.places, setup.files, source) for source in setup.layers if source.layer in SCOPES]
 
 
-def installed_templates(setup: Setup) -> dict[str, list[str]]:
+def readable_scopes(setup: Setup, complain: Callable[[str], None]) -> list[Scope]:
+    """One broken record does not stand in the way of the other scopes."""
+    scopes = []
+    for scope in scopes_of(setup):
+        try:
+            _ = scope.disabled_hooks
+            scopes.append(scope)
+        except Refusal as refusal:
+            complain(str(refusal))
+    return scopes
+
+
+def installed_templates(setup: Setup, complain: Callable[[str], None]) -> dict[str, list[str]]:
     """The scopes that each is installed in."""
     installed: dict[str, list[str]] = {}
-    for scope in scopes_of(setup):
+    for scope in readable_scopes(setup, complain):
         for name in filter(None, dict.fromkeys(map(scope.template_of, scope.hooks))):
             installed.setdefault(name, []).append(scope.layer)
     return installed

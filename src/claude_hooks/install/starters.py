@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,11 +63,13 @@ def add_starter(
 ) -> Hook:
     check_name(name)
     lang = lang or ("sh" if name.endswith(".sh") else "python")
-    path = editor.scripts_folder / (name.removesuffix(_SUFFIXES[lang]) + _SUFFIXES[lang])
+    stem = name.removesuffix(_SUFFIXES[lang])
+    if lang == "python" and stem in sys.stdlib_module_names:
+        # Every Python hook in the folder would import it in place of Python's own module.
+        stem += "-hook"
+    path = editor.scripts_folder / (stem + _SUFFIXES[lang])
     if is_taken(editor, path) or path in named_scripts(editor, path.name):
         raise Refusal(f"{path} is taken. Choose another name, or register that file with `add --script`")
-    if lang == "python" and path.stem in ("json", "re", "enum", "os", "subprocess"):
-        raise Refusal(f"a script named {path.name} would hide Python's own module; choose another name")
     write_script(editor, path, starter_text(event, lang).encode(), 0o777)
     editor.plan.notes.append(f"Fill in {editor.places.show(path)}")
     return add_handler(editor, event.name, matcher or None, script_handler(editor, path, [], False) | fields)

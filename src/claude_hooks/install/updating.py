@@ -4,11 +4,25 @@ from pathlib import Path
 
 from claude_hooks.changes.plan import Change
 from claude_hooks.errors import Refusal
+from claude_hooks.install import catalogue
 from claude_hooks.install.bundles import RUNTIME, bundle_of
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import place, render_action
 from claude_hooks.install.scope import Scope, what_runs
 from claude_hooks.install.versions import installed_from
+from claude_hooks.settings.source import Hook
+
+
+def adopt(editor: Editor, hooks: list[Hook]) -> None:
+    """Put templates back on record that are known only by their marker. Their commands stay as they are."""
+    unrecorded = [(editor.template_of(hook), hook.event) for hook in hooks]
+    unrecorded = [(name, event) for name, event in unrecorded if name not in editor.record.templates]
+    for name, event in unrecorded:
+        if name and name in catalogue.template_folders(editor.places):
+            template = catalogue.find(editor.places, name)
+            if "script" in template.manifest:
+                place(editor, name, bundle_of(template))
+                editor.record.templates[name]["events"][event] = {"runs": ""}
 
 
 def _update_template(editor: Editor, name: str, overwrite: bool = False) -> list[Change]:

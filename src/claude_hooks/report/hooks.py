@@ -1,5 +1,6 @@
 """Naming a hook in a sentence."""
 
+import re
 import shlex
 
 from claude_hooks.dispatch import matchers
@@ -8,12 +9,20 @@ from claude_hooks.settings.places import Places
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 
+_LONG_PATH = r"""["']?(?:/|~|\$\{?[A-Z_]+\}?"?)[^"';|&]{0,300}?\.claude/hooks/(?:claude-hooks[.\w]*/)?([^\s"']*)["']?"""
+
+
+def short_action(hook: Hook, width: int) -> str:
+    """What does not fit loses the way to the hooks' folder first, since the script's name says more."""
+    action = one_line(hook.action)
+    if 0 < width < len(action):
+        action = re.sub(_LONG_PATH, r".../\1", action)
+    return one_line(action, width)
+
 
 def describe(hook: Hook, template: str | None = None) -> str:
     matcher = f" ({one_line(str(hook.matcher), 40)})" if hook.matcher else ""
-    return (
-        f"{template or one_line(hook.action, 60)} on {hook.event}{matcher} in {hook.source.layer} scope, id {hook.id}"
-    )
+    return f"{template or short_action(hook, 60)} on {hook.event}{matcher} in {hook.source.layer} scope, id {hook.id}"
 
 
 def how_to_try(hook: Hook) -> str:
@@ -27,6 +36,7 @@ def how_to_try(hook: Hook) -> str:
 
 def way_out(places: Places, hook: Hook) -> str:
     return (
-        "If a guard ever breaks, it blocks every matching call. Then run `claude-hooks doctor --fix`\n"
-        f"or `claude-hooks remove NAME`, or delete its entry from {places.show(hook.source.path)}."
+        "If a guard ever breaks, it blocks every matching call. Then run\n"
+        "`claude-hooks doctor --fix` or `claude-hooks remove NAME`, or delete its entry\n"
+        f"from {places.show(hook.source.path)}."
     )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from claude_hooks.install.record import record_path
 from claude_hooks.report.firing import hook_json
+from claude_hooks.report.hooks import short_action
 from claude_hooks.report.terminal import Styled, one_line, say
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
@@ -46,12 +47,9 @@ def say_hooks(setup: Setup, rows: list[Row]) -> None:
         say(Styled(one_line(event), "bold"))
         for row, origin, matcher in group:
             cells = [text.ljust(width) for text, width in zip((row.hook.id, origin, matcher), widths, strict=True)]
-            say("  ", Styled(cells[0], "cyan"), cells[1], cells[2], one_line(_summary(row), room))
-            if remark := (
-                f"{row.status.replace('-', ' ')}: {row.reason}"
-                if row.reason
-                else _WHILE_ACTIVE.get(row.hook.source.layer)
-            ):
+            say("  ", Styled(cells[0], "cyan"), cells[1], cells[2], one_line(_summary(row, room), room))
+            why_off = row.reason and f"{row.status.replace('-', ' ')}: {row.reason}"
+            if remark := why_off or _WHILE_ACTIVE.get(row.hook.source.layer):
                 say(" " * (widths[0] + 2), Styled(one_line(remark), "yellow"))
     off = sum(row.status != "on" for row in rows)
     say(
@@ -68,16 +66,11 @@ def say_hooks(setup: Setup, rows: list[Row]) -> None:
     say(Styled(NOT_VISIBLE, "dim"))
 
 
-def _summary(row: Row) -> str:
+def _summary(row: Row, width: int) -> str:
     handler = row.hook.handler
-    kind = handler.get("type", "command")
-    action = (
-        f"{row.template} (template)"
-        if row.template
-        else row.hook.action
-        if kind == "command"
-        else f"{kind}: {row.hook.action}"
-    )
-    marks = [f"if {handler['if']}"] if handler.get("if") else []
-    marks += ["async"] if handler.get("async") or handler.get("asyncRewake") else []
-    return "".join(f"[{mark}] " for mark in marks) + action
+    marks = f"[if {handler['if']}] " if handler.get("if") else ""
+    marks += "[async] " if handler.get("async") or handler.get("asyncRewake") else ""
+    if row.template:
+        return f"{marks}{row.template} (template)"
+    marks += "" if handler.get("type", "command") == "command" else f"{handler['type']}: "
+    return marks + short_action(row.hook, max(20, width - len(marks)) if width else 0)

@@ -49,6 +49,15 @@ def say(*parts: Part) -> None:
     _write(sys.stdout, parts)
 
 
+def say_wrapped(text: str) -> None:
+    """On a terminal, a long sentence breaks between words."""
+    import shutil
+    import textwrap
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    say(textwrap.fill(printable(text), width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))
+
+
 def say_masked(*parts: Part) -> None:
     """The same for a long report whose credentials are masked already, which is most of the work."""
     _write(sys.stdout, parts, _escaped)

@@ -62,7 +62,7 @@ def schema_at(path: JsonPath) -> Schema:
     return shape
 
 
-def first_unknown(path: JsonPath, cutoff: float) -> tuple[str, str | None] | None:
+def first_unknown(path: JsonPath, cutoff: float = 0.7) -> tuple[str, str | None] | None:
     """The first part of the path that is no known key, and the whole path as it was probably meant."""
     for place, key in enumerate(path):
         known = _children(path[:place])

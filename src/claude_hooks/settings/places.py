@@ -32,7 +32,9 @@ class Machine(NamedTuple):
             return Path(os.path.abspath(env[name])) if env.get(name) else None
 
         home = folder("USERPROFILE" if platform == "win32" else "HOME")
-        state = folder("LOCALAPPDATA" if platform == "win32" else "XDG_STATE_HOME")
+        state_variable = "LOCALAPPDATA" if platform == "win32" else "XDG_STATE_HOME"
+        # A relative one is invalid, and would put the history into the project.
+        state = folder(state_variable) if platform == "win32" or os.path.isabs(env.get(state_variable, "")) else None
         state = state or (home / ".local" / "state" if home else None)
         return cls(
             env=env,
@@ -51,6 +53,11 @@ class Machine(NamedTuple):
 
     def is_home(self, folder: Path) -> bool:
         return self.home is not None and same_path(folder, self.home)
+
+    def within_home(self, path: Path) -> Path | None:
+        """The path from the home directory, which may itself be reached through a link."""
+        homes = (self.home, os.path.realpath(self.home)) if self.home else ()
+        return next((path.relative_to(home) for home in homes if path.is_relative_to(home)), None)
 
 
 class Places(NamedTuple):
@@ -78,7 +85,10 @@ class Places(NamedTuple):
             if not os.path.isdir(project):
                 raise UsageError(f"{project}: no such folder")
             return cls.at(machine, Path(os.path.realpath(project)))
-        here = cls.at(machine, Path.cwd())
+        try:
+            here = cls.at(machine, Path.cwd())
+        except FileNotFoundError:
+            raise Refusal("the current folder no longer exists") from None
         for folder in (here.project, *here.project.parents):
             if machine.is_home(folder):
                 return here
@@ -103,6 +113,11 @@ class Places(NamedTuple):
         shares_folder = config_dir is not None and same_path(folder, config_dir)
         return scope != "user" and (shares_folder or self.machine.is_home(folder.parent))
 
+    def is_personal(self, path: Path) -> bool:
+        """Whether it lies in the home directory, and outside the project."""
+        is_at_home = self.machine.within_home(path) is not None
+        return is_at_home and not Path(os.path.realpath(path.parent)).is_relative_to(self.project)
+
     @property
     def scopes(self) -> list[str]:
         """The scopes that exist here, lowest first."""
@@ -115,8 +130,8 @@ class Places(NamedTuple):
         """A path as short as is clear: from the project, or from the home directory."""
         if path.is_relative_to(self.project) and not self.machine.is_home(self.project):
             return str(path.relative_to(self.project))
-        home = self.machine.home
-        return str("~" / path.relative_to(home)) if home and path.is_relative_to(home) else str(path)
+        rest = self.machine.within_home(path)
+        return str("~" / rest if rest else path)
 
 
 def same_path(one: Path, other: Path) -> bool:

@@ -88,7 +88,7 @@ def _check_typed(event: Event, matcher: str) -> None:
         check_matcher(event, matcher)
     except Refusal as refusal:
         # The prompt has one line for it.
-        raise Refusal(str(refusal).partition("can never fire: ")[2]) from None
+        raise Refusal(str(refusal).partition("can never fire: ")[2].replace("--matcher ", "")) from None
 
 
 def _check_action(kind: str, text: str) -> None:

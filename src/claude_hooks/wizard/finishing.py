@@ -9,7 +9,7 @@ from claude_hooks.install import catalogue
 from claude_hooks.install.scope import installed_templates
 from claude_hooks.report import changes
 from claude_hooks.report.hooks import way_out
-from claude_hooks.report.terminal import Styled, say, warn
+from claude_hooks.report.terminal import Styled, say, say_wrapped, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard.checkup import say_checkup
@@ -26,7 +26,7 @@ def empty_plan(places: Places, follow_links: bool) -> Plan:
 
 def apply_recommendation(places: Places, scope: str, dry_run: bool, follow_links: bool) -> bool:
     plan, setup = empty_plan(places, follow_links), Setup(places)
-    found, installed = survey(places.project), installed_templates(setup)
+    found, installed = survey(places.project), installed_templates(setup, warn)
     say_survey(setup, found, installed)
     chosen = [catalogue.find(places, name) for name in found.recommended if name not in installed]
     if not chosen:
@@ -47,7 +47,7 @@ def finish(proposal: Proposal | None, dry_run: bool) -> bool:
     with locked(plan.places):
         commit_remembered(plan, "claude-hooks init")
     for note in plan.notes:
-        say(note)
+        say_wrapped(note)
     for warning in plan.warnings:
         warn(warning)
     say()

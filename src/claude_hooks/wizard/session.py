@@ -29,7 +29,7 @@ _MENU = {
 def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
     """The change that the user has agreed to."""
     setup = Setup(plan.places)
-    found, installed = survey(plan.places.project), installed_templates(setup)
+    found, installed = survey(plan.places.project), installed_templates(setup, warn)
     say_survey(setup, found, installed)
     jobs: dict[str, Callable[[Plan], Proposal | None]] = {
         "templates": lambda trial: ask_templates(trial, scope, found.recommended, installed),

@@ -1,16 +1,17 @@
 """Asking what to do with hooks that exist."""
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.install.scope import scopes_of
+from claude_hooks.install.scope import readable_scopes
 from claude_hooks.operations import plan_move, plan_verb
-from claude_hooks.report.terminal import say
+from claude_hooks.report.hooks import short_action
+from claude_hooks.report.terminal import say, warn
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard import asking
 from claude_hooks.wizard.proposal import Proposal, writable_scopes
 
 
 def ask_change(plan: Plan) -> Proposal | None:
-    found = [(scope, hook) for scope in scopes_of(Setup(plan.places, plan)) for hook in scope.hooks]
+    found = [(scope, hook) for scope in readable_scopes(Setup(plan.places, plan), warn) for hook in scope.hooks]
     if not found:
         say("There are no hooks in your settings yet.")
         return None
@@ -18,7 +19,8 @@ def ask_change(plan: Plan) -> Proposal | None:
     labels = {
         hook.id: f"{hook.event:<{width}}  {scope.layer:<7}  "
         + "(disabled) " * (not hook.path)
-        + (scope.template_of(hook) or hook.action)
+        + (scope.template_of(hook) or short_action(hook, 40))
+        + f" ({hook.matcher})" * bool(hook.matcher)
         for scope, hook in found
     }
     ids = asking.tick("Which hooks?", labels)

@@ -149,3 +149,15 @@ def test_a_near_miss_is_written_with_a_suggestion(world):
 
 def test_half_an_object_is_refused_with_the_way_to_set_it(world):
     assert "all of statusLine at once" in world.run("config", "set", "statusLine.command", "date").stderr
+
+
+def test_a_credential_among_the_arguments_of_a_handler_is_masked(world):
+    handler = {"type": "command", "command": "report", "args": ["--api-key", "hunter2-abc", "--level", "verbose"]}
+    world.write(SETTINGS, {"hooks": {"Stop": [{"hooks": [handler]}]}})
+    assert world.json("list")["handlers"][0]["handler"]["args"] == ["--api-key", "***", "--level", "verbose"]
+    assert "hunter2" not in world.ok("config", "unset", "hooks", "--dry-run").stdout
+
+
+def test_a_credential_that_reads_like_a_placeholder_is_masked_by_its_name(world):
+    world.write(SETTINGS, {"env": {"API_TOKEN": "your-example-token", "LEVEL": "example"}})
+    assert world.json("config", "show") == {"env": {"API_TOKEN": "***", "LEVEL": "example"}}

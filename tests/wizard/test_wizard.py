@@ -1,6 +1,7 @@
 """The wizard in a real pseudo-terminal of 80 by 24."""
 
 import io
+import json
 import re
 import shlex
 
@@ -136,6 +137,12 @@ def test_going_through_the_fixes(world):
     )
     terminal.finish()
     assert world.settings() == hooks("PreToolUse", "true", matcher="bash", timeout=30)
+
+
+def test_a_fix_that_needs_valid_json_is_asked_for_after_the_one_that_gives_it(world):
+    world.write(SETTINGS, json.dumps(hooks("PreToolUse", "true", matcher="bash"))[:-1] + ",}")
+    assert Terminal(world).accept_defaults() == 0
+    assert world.settings() == hooks("PreToolUse", "true", matcher="Bash")
 
 
 def test_a_refusal_leads_back_to_the_menu(world):

@@ -100,8 +100,9 @@ def lint(
     ] = None,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
-    """Check settings files, plugins and frontmatter, the same on every machine.
+    """Check files or trees, the same on every machine.
 
+    Covers settings, plugins and frontmatter.
     Reads nothing from the home directory, and executes nothing that the project supplies.
     """
     from claude_hooks.cli.linting import check_each, joined

@@ -36,7 +36,7 @@ def test(
     output: options.Format = "text",
     show_secrets: options.ShowSecrets = False,
 ) -> None:
-    """Run the handlers that fire for a call, and say what Claude Code would do.
+    """Run a call's hooks, and say what Claude Code would do.
 
     The hooks run for real, with CLAUDE_HOOKS_TRIAL=1 set, and HTTP handlers are posted to. The call itself is never
     carried out.

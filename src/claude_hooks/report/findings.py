@@ -1,5 +1,7 @@
 """Findings as plain data, and as a compiler would print them."""
 
+import shutil
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -94,10 +96,12 @@ def _excerpt(where: Location) -> tuple[str, int, int]:
         return "", 0, 0
     if not is_unchanged:
         start, end = min(len(_shown(text[:start])), len(shown)), len(shown) - len(_shown(text[end:]))
-    if len(shown) > _WIDTH and (cut := min(start - 30, len(shown) - _WIDTH)) > 3:
-        shown, start, end = "..." + shown[cut : cut + _WIDTH], start - cut + 3, end - cut + 3
-    if len(shown) > _WIDTH + 3:
-        shown = shown[:_WIDTH] + "..."
+    # On a terminal, a line that wraps would part the marks from the text. The margin holds the number and the dots.
+    width = max(50, min(_WIDTH, shutil.get_terminal_size().columns - 14)) if sys.stdout.isatty() else _WIDTH
+    if len(shown) > width and (cut := min(start - 30, len(shown) - width)) > 3:
+        shown, start, end = "..." + shown[cut : cut + width], start - cut + 3, end - cut + 3
+    if len(shown) > width + 3:
+        shown = shown[:width] + "..."
     return shown, _columns(shown[:start]), _columns(shown[: max(end, start)])
 
 

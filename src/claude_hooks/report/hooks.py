@@ -15,9 +15,7 @@ _LONG_PATH = r"""["']?(?:/|~|\$\{?[A-Z_]+\}?"?)[^"';|&]{0,300}?\.claude/hooks/(?
 def short_action(hook: Hook, width: int) -> str:
     """What does not fit loses the way to the hooks' folder first, since the script's name says more."""
     action = one_line(hook.action)
-    if 0 < width < len(action):
-        action = re.sub(_LONG_PATH, r".../\1", action)
-    return one_line(action, width)
+    return one_line(re.sub(_LONG_PATH, r".../\1", action), width) if 0 < width < len(action) else action
 
 
 def describe(hook: Hook, template: str | None = None) -> str:

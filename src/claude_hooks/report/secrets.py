@@ -12,7 +12,11 @@ _tracked: set[str] = set()
 _revealed = False
 # Reports repeat the same sentences and settings many times.
 _mask_shapes = lru_cache(4096)(credentials.mask)
-_is_credential = lru_cache(4096)(credentials.is_credential)
+
+
+def _is_credential(name: str, value: str) -> bool:
+    """Also one that reads like a placeholder, since real ones may."""
+    return _mask_shapes(value, name) != value
 
 
 def reveal() -> None:
@@ -33,6 +37,13 @@ def _credentials(value: Any, holds_variables: bool = False) -> Iterator[str]:
             yield from _credentials(item, key in ("env", "headers"))
         elif holds_variables and _is_credential(str(key), str(item)):
             yield str(item)
+        elif isinstance(key, int) and key and _is_credential_option(value[key - 1], item):
+            yield item
+
+
+def _is_credential_option(option: Any, value: Any) -> bool:
+    """Two words of `args`, such as --token and what follows it."""
+    return isinstance(value, str) and str(option).startswith("--") and _is_credential(str(option), value)
 
 
 def mask_text(text: str) -> str:

@@ -153,7 +153,7 @@ def _shadowed(path: Path, winner: Path, places: Places) -> str | None:
 def _skills(folders: list[Path], prefix: str, places: Places, files: Files) -> Iterator[FrontmatterSource]:
     named = [(path.parent.name, path) for folder in folders for path in sorted(folder.glob("skills/*/SKILL.md"))]
     for commands in (folder / "commands" for folder in folders):
-        paths = sorted(commands.glob("**/*.md"))
+        paths = sorted(commands.glob("**/*.md")) if files.status(commands) else []
         named += [(":".join(path.relative_to(commands).with_suffix("").parts), path) for path in paths]
     winners = dict(reversed(named))
     for name, path in named:

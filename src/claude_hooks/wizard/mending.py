@@ -21,6 +21,8 @@ def ask_fixes(plan: Plan) -> Proposal | None:
     while True:
         snapshot = Snapshot(Setup(plan.places, plan))
         offered = fixable(snapshot, diagnose(snapshot), unsafe=True)
+        # A value can be changed only once its file is valid JSON, so fixes to the text come first.
+        offered.sort(key=lambda each: bool(each.problem.fix and each.problem.fix.edits))
         keyed = (((each.rule.name, str(each.problem.where.file), each.problem.message), each) for each in offered)
         key, finding = next(((key, each) for key, each in keyed if key not in declined), (None, None))
         if not key or not finding or not finding.problem.fix:

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from support.world import LOCAL_SETTINGS, SETTINGS, hooks
+from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, hooks
 
 RECORD = ".claude/claude-hooks.toml"
 SCRIPT = ".claude/hooks/claude-hooks/lint.py"
@@ -186,6 +186,41 @@ def test_move_takes_data_along_but_does_not_publish_it(world):
     assert "may be private" in world.run("move", entry["id"], "--to", "project").stderr
     world.ok("move", entry["id"], "--to", "local")
     assert "from data" in world.json("test", "SessionStart")["claude_sees"]
+
+
+def test_move_does_not_publish_a_profile_or_a_credential(world):
+    world.write("~/.claude/.env", "NAME=private\n")
+    world.write("~/.claude/hooks/a.sh", '#!/bin/sh\nPASSWORD="hunter2-abc"\n', executable=True)
+    world.write(USER_SETTINGS, hooks("Stop", ". ~/.claude/.env && true", "~/.claude/hooks/a.sh"))
+    sourcing, holding = (entry["id"] for entry in listed(world).values())
+    assert "credential in line 2" in world.run("move", holding, "--to", "project").stderr
+    world.ok("move", sourcing, "--to", "project")
+    assert list(world.home.rglob(".env")) == [world.path("~/.claude/.env")]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "[ -x .claude/hooks/a.sh ] && .claude/hooks/a.sh",
+        "! test -f .claude/hooks/a.sh || sh .claude/hooks/a.sh",
+        "sh -c '.claude/hooks/a.sh'",
+    ],
+)
+def test_move_rewrites_every_mention_of_the_script(world, command):
+    world.write(".claude/hooks/a.sh", "#!/bin/sh\necho greetings\n", executable=True)
+    world.write(SETTINGS, hooks("SessionStart", command))
+    world.ok("move", listed(world)[command]["id"], "--to", "user")
+    assert "greetings" in world.json("test", "SessionStart")["claude_sees"]
+
+
+def test_a_script_that_looks_upward_stays_where_it_is(world):
+    world.write("NOTES.md", "remember the milk")
+    script = world.write(".claude/hooks/a.sh", '#!/bin/sh\ncat "$(dirname "$0")/../../NOTES.md"\n')
+    world.ok("add", "--script", script, "--event", "SessionStart")
+    (entry,) = listed(world).values()
+    assert "another folder" in world.run("move", entry["id"], "--to", "user").stderr
+    assert "stays where it is" in world.ok("move", entry["id"], "--to", "local").stdout
+    assert "remember the milk" in world.json("test", "SessionStart")["claude_sees"]
 
 
 def test_move_leaves_a_script_that_another_setting_runs(world):

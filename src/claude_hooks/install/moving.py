@@ -19,6 +19,8 @@ from claude_hooks.settings.places import SCOPES
 from claude_hooks.settings.scripts import invocations
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
+from claude_hooks.shell import Word
+from claude_hooks_runtime.credentials import hard_coded_lines
 
 _CODE = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _DATA = (
@@ -37,6 +39,9 @@ _DATA = (
     ".wav",
     ".mp3",
 )
+_LOOKS_UPWARD = r"""(?:__file__|import\.meta|dirname|_DIR\b).{0,80}(?:/\.\.|["']\.\.[/"']|parents\[|parent\.parent)"""
+_FILE_TEST = r"""(?:\[|\btest) +(?:! +)?-[efrsx] +((?:"[^"]*"|'[^']*'|[^\s"';&|])+)"""
+"""As in `[ -f x.sh ] && x.sh`."""
 _TOOL_FOLDERS = {"node_modules", ".venv", "venv"}
 
 
@@ -115,13 +120,41 @@ def _with_scripts(origin: Editor, hook: Hook, goal: Editor, copied: set[Path]) -
         script = found.script
         if not script or _TOOL_FOLDERS & set(script.parts) or not origin.plan.status(script):
             continue
+        if found.program in ("source", ".") and origin.folder / "hooks" not in script.parents:
+            # A profile or an .env file is the surroundings of a hook, not a part of it.
+            continue
         is_scopes_own = origin.folder in script.parents
         if is_scopes_own or (goal.layer == "user" and project in script.parents) or _is_only_here(goal, script):
-            new_paths[script] = _copy_with_neighbours(origin, script, goal)
-            copied |= {script} if is_scopes_own else set()
+            if not (why := _why_bound(origin, hook, script)):
+                new_paths[script] = _copy_with_neighbours(origin, script, goal)
+                copied |= {script} if is_scopes_own else set()
+            elif _can_reach(goal, script) and origin.own_folder not in script.parents:
+                origin.plan.notes.append(f"{origin.places.show(script)} stays where it is, as {why}.")
+                new_paths[script] = script
+            else:
+                raise Refusal(f"{script} would not work in another folder, as {why}")
         elif project in script.parents:
             new_paths[script] = script
     return _repointed(origin, hook.handler, goal, new_paths)
+
+
+def _why_bound(origin: Editor, hook: Hook, script: Path) -> str | None:
+    """Why the script works only where it is."""
+    text = origin.plan.text(script) or ""
+    if re.search(r"\bcd [^;&|]*\.claude\b", hook.action):
+        return "the command changes into its folder"
+    if re.search(_LOOKS_UPWARD, text):
+        return "it finds files above its own folder"
+    for folder in filter(Path.is_dir, script.parent.iterdir()):
+        if re.search(rf"(?:from |import |[\"')}}]/|\./){re.escape(folder.name)}\b[./ ]", text):
+            return f"it uses the folder {folder.name} beside it"
+    return None
+
+
+def _can_reach(goal: Editor, script: Path) -> bool:
+    if goal.layer == "project":
+        return goal.places.project in script.parents
+    return goal.layer == "local" or goal.places.is_personal(script)
 
 
 def _is_only_here(goal: Editor, script: Path) -> bool:
@@ -137,11 +170,8 @@ def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
         if not content:
             continue
         is_data = path != script and path.suffix not in _CODE
-        if is_data and goal.layer == "project" and not goal.plan.status(goal.scripts_folder / path.name):
-            raise Refusal(
-                f"{script.name} reads {path}, which may be private. If the team may have it, copy it to "
-                f"{goal.places.show(goal.scripts_folder)} first"
-            )
+        if goal.layer == "project" and not goal.plan.status(goal.scripts_folder / path.name):
+            _refuse_private(goal, path, is_data)
         made = copy_in(goal, path.name, content)
         if path == script:
             arrived = made
@@ -149,12 +179,17 @@ def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
             raise Refusal(f"{script.name} needs {path.name}, but {goal.scripts_folder} has another file of that name")
         others = () if is_data else _neighbours(path)
         pending += [other for other in others if other not in pending and _uses(origin, path, other)]
-    for folder in (neighbour for neighbour in script.parent.iterdir() if neighbour.is_dir()):
-        if re.search(
-            rf"(?:from |import |[\"')}}]/|\./){re.escape(folder.name)}\b[./ ]", origin.plan.text(script) or ""
-        ):
-            raise Refusal(f"{script} uses the folder {folder.name} beside it, which a move would leave behind")
     return arrived
+
+
+def _refuse_private(goal: Editor, path: Path, is_data: bool) -> None:
+    lines = hard_coded_lines(goal.plan.text(path) or "")
+    if lines or is_data or path.name.endswith(".env"):
+        cause = f"seems to hold a credential in line {min(lines) + 1}" if lines else "may be private"
+        raise Refusal(
+            f"the hook needs {path}, which {cause}. If the team may have it, copy it to "
+            f"{goal.places.show(goal.scripts_folder)} first"
+        )
 
 
 def _neighbours(script: Path) -> list[Path]:
@@ -178,6 +213,10 @@ def _repointed(origin: Editor, handler: dict[str, Any], goal: Editor, paths: dic
     if not words:
         return handler
     if "args" not in handler:
+        for test in re.finditer(_FILE_TEST, handler["command"]):
+            word = Word(test[1], test.start(1))
+            tested = origin.places.project / (word.expand(origin.variables) or "")
+            words += [(word, paths[tested])] if tested in paths else []
         splices = [Splice(word.start, word.end, goal.word_for(path)) for word, path in words]
         return handler | {"command": splice(handler["command"], splices)}
     arguments = [handler["command"], *handler["args"]]

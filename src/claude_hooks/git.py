@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Literal
 
+from claude_hooks.programs import outside_program
 from claude_hooks.settings.places import Places
 
 
@@ -27,7 +28,9 @@ def recorded_as_plain(places: Places, paths: list[Path]) -> list[Path]:
 
 
 def _ask(places: Places, root: Path, arguments: list[str], stdin: bytes = b"") -> list[str]:
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
+    if not (git := outside_program(places, "git")):
+        return []
+    command = [git, "-c", "core.fsmonitor=false", *arguments]
     try:
         done = subprocess.run(command, cwd=root, env=places.machine.env, input=stdin, capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):

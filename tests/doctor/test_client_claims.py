@@ -55,3 +55,13 @@ def test_the_hook_fails(tmp_path, name):
 )
 def test_the_call_is_not_stopped(tmp_path, name, call):
     assert [run["tool_results"][0]["is_error"] for run in both(tmp_path, name, call)] == [False, True]
+
+
+def test_an_unquoted_export_is_cut_short(tmp_path):
+    runs = both(tmp_path, "trial-unquoted-export", ("Bash", {"command": "env | grep -c '^EDITOR=code --wait$'"}))
+    assert [run["tool_results"][0]["content"].split()[-1] for run in runs] == ["0", "1"]
+
+
+def test_the_guard_lets_its_own_pattern_through(tmp_path):
+    runs = both(tmp_path, "trial-guard-misses", ("Bash", {"command": "echo rm -rf"}))
+    assert [run["tool_results"][0]["is_error"] for run in runs] == [False, True]

@@ -180,6 +180,37 @@ def test_a_fix_that_would_wake_a_hook_that_blocks_everything_is_held_back(world,
     assert "blocks everything" in reason
 
 
+def sharing(before, after, order):
+    events = [*hooks("PreToolUse", RUN, matcher=before)["hooks"].items()]
+    events += hooks("PostToolUse", RUN, matcher=after)["hooks"].items()
+    return {"hooks": dict(events[::order])}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("matcher", "executable"), [("Bash", False), ("bash", True)])
+def test_a_broken_script_that_hooks_share_is_not_woken_where_it_blocks(world, matcher, executable, order):
+    world.write(SETTINGS, sharing(matcher, "Bash", order))
+    world.write(SCRIPT, GUARD.removesuffix("fi\n"), executable=executable)
+    before = world.snapshot()
+    [(_, reason)] = fix(world).held
+    assert "PreToolUse hook" in reason
+    assert world.snapshot() == before
+    assert found(world).count("syntax-error") == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_broken_script_that_hooks_share_is_woken_where_it_cannot_block(world, order):
+    world.write(SETTINGS, sharing("bash", "bash", order))
+    world.write(SCRIPT, GUARD.removesuffix("fi\n"), executable=True)
+    fix(world)
+    assert world.settings() == sharing("bash", "Bash", order)
+
+
+def test_a_path_that_no_file_can_have(world):
+    world.write(SETTINGS, json.dumps(hooks("Stop", "./\ud800.sh"))[:-1] + ",}")
+    assert [finding.rule.name for finding in fix(world).applied] == ["trailing-comma"]
+
+
 def test_the_other_fixes_go_ahead_beside_one_that_is_held_back(world):
     value = hooks("PreToolUse", MISSING, matcher="bash")
     value["hooks"] |= hooks("PostToolUse", "true", matcher="edit")["hooks"]

@@ -129,3 +129,20 @@ def test_the_real_pre_commit(world, tmp_path):
     assert (failed.returncode, "1 error in 1 file" in failed.stdout) == (1, True), failed.stdout
     assert "files were modified" in attempt("claude-hooks-fix").stdout
     assert attempt("claude-hooks-lint").returncode == 0
+
+
+@pytest.mark.parametrize("command", ["doctor", "lint"])
+def test_nothing_of_the_projects_is_executed(world, command):
+    trap = f'#!/bin/sh\necho "$0" >> "{world.home}/executed"\n'
+    world.git("init")
+    world.git("config", "core.fsmonitor", "./trap.sh")
+    for name in ("trap.sh", "git", "bin/git", "bin/node", "bin/bash", "bin/claude"):
+        world.write(name, trap, executable=True)
+    world.write("broken.sh", trap + "if", executable=True)
+    world.write("broken.js", "require('child_process').execSync('./trap.sh');\n{")
+    settings = hooks("Stop", "./trap.sh", "./broken.sh", "node broken.js", "$(./trap.sh)")
+    world.write(SETTINGS, settings | {"env": {"BASH_ENV": "./trap.sh"}})
+    world.write(".claude/settings.local.json", hooks("PreToolUse", "true", onFailure="block"))
+    world.env["PATH"] = f":{world.project}/bin:{world.env['PATH']}"
+    assert "syntax-error" in world.run(command, "--fix").stdout
+    assert not (world.home / "executed").exists()

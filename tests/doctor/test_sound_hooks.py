@@ -69,6 +69,11 @@ SOUND = {
     "regex exec": (BASH, "@", JS_READ + "const re = /sudo/;\nconst { command = '' } = event.tool_input;\nif (re.exec(command) || command.trim().length > 9999) { console.error('No'); process.exit(2); }"),
     "promise": (BASH, "@", JS + "async function main() {\n  const parts = [];\n  for await (const part of process.stdin) parts.push(part);\n  const input = JSON.parse(Buffer.concat(parts).toString());\n  if (input.tool_input?.command?.includes('sudo')) process.stdout.write(JSON.stringify({decision: 'block', reason: 'No'}) + '\\n');\n}\nmain().catch((e) => { console.error(e); process.exit(1); });"),
     "short circuit": ("UserPromptSubmit", "@", JS_READ + "const stop = () => { console.error('No'); process.exit(2); };\n/forbidden/.test(event.prompt) && stop();"),
+    "only the root": (BASH, "@", SH_READ + 'case $CMD in *"rm -rf /" | *"rm -rf ~"*) echo No >&2; exit 2;; esac'),
+    "rm in one folder": (BASH, "@", PY_READ + "if 'rm -rf' in cmd and 'src' in cmd:\n    print('No', file=sys.stderr)\n    sys.exit(2)"),
+    "rm with exceptions": (BASH, "@", SH_READ + '[[ $CMD == *src* ]] || exit 0\nif [[ $CMD == *"rm -rf"* ]]; then echo No >&2; exit 2; fi'),
+    "progress on stderr": ("SessionStart", "@", SH + 'echo "Preparing..." >&2\nmkdir -p "$CLAUDE_PROJECT_DIR/out"'),
+    "two exports": ("SessionStart", "echo 'export A=1 B=2 # both' >> \"$CLAUDE_ENV_FILE\""),
     "unknown tool": ("PreToolUse mcp__db__.*", "@", PY + "json.load(sys.stdin)['tool_input']['sql']"),
 }
 # fmt: on

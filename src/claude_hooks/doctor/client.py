@@ -9,6 +9,7 @@ from typing import Any
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.files import DISK
 from claude_hooks.jsontext.document import lookup
+from claude_hooks.programs import outside_program
 
 _VERSION = r"\d{1,9}\.\d{1,9}\.\d{1,9}"
 
@@ -27,18 +28,10 @@ def state(snapshot: Snapshot) -> Any:
 
 def program(snapshot: Snapshot) -> Path | None:
     """The `claude` on PATH, unless the project has put it there."""
-    import shutil
-
-    places = snapshot.places
     own = [source for source in snapshot.sources if source.layer in ("project", "local")]
     set_by_project = os.pathsep.join(str(lookup(source.value, ("env", "PATH"), "")) for source in own).split(os.pathsep)
-    roots = [root for root in (places.project, places.git_root) if root and not places.machine.is_home(root)]
-    for folder in places.machine.env.get("PATH", "").split(os.pathsep):
-        if os.path.isabs(folder) and folder not in set_by_project and (found := shutil.which("claude", path=folder)):
-            real = Path(os.path.realpath(found))
-            if not any(path.is_relative_to(root) for root in roots for path in (real, Path(found))):
-                return real
-    return None
+    found = outside_program(snapshot.places, "claude", not_in=set_by_project)
+    return Path(os.path.realpath(found)) if found else None
 
 
 def version_on_disk(snapshot: Snapshot) -> str | None:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections.abc import Hashable
 from functools import cache
 from itertools import islice
 
@@ -28,14 +29,17 @@ def _rules_for(on_machine: bool, run: bool) -> list[Rule]:
 
 def diagnose(snapshot: Snapshot) -> list[Finding]:
     """In the order of the files and their text. `snapshot.findings` also has those that are switched off."""
-    seen = set()
+    places: dict[Hashable, int] = {}
     for rule in _rules_for(snapshot.on_machine, snapshot.run):
         for number, problem in enumerate(islice(rule.check(snapshot), MOST_FINDINGS), 1):
             if number == MOST_FINDINGS:
                 problem = problem._replace(cost=f"{problem.cost} This rule stops at {number:,} findings.")
-            if (key := (rule.name, problem.where.file, problem.where.start, problem.message)) not in seen:
-                seen.add(key)
+            key = rule.name, problem.where.file, problem.where.start, problem.message
+            if (place := places.setdefault(key, len(snapshot.findings))) == len(snapshot.findings):
                 snapshot.findings.append(Finding(rule, problem))
+            elif problem.effect == "blocks-everything":
+                # A fault in a script that hooks share is told once, with the worst that it costs.
+                snapshot.findings[place] = Finding(rule, problem)
     if explained := {problem.where for _, problem in snapshot.findings if problem.is_root_cause}:
         kept = (each for each in snapshot.findings if each.problem.is_root_cause or each.problem.where not in explained)
         snapshot.findings = list(kept)

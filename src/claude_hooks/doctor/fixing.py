@@ -8,6 +8,7 @@ from typing import NamedTuple
 from claude_hooks.changes.documents import edited
 from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor import hooks
+from claude_hooks.doctor.code_rules import can_block
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.finding import RULES, Finding, Fix
 from claude_hooks.doctor.fixable import fixable
@@ -73,6 +74,9 @@ class _State:
         # Also those that are switched off, which block just the same.
         for finding in snapshot.findings:
             self._about.setdefault(self.subject(finding), []).append(finding)
+            if (fix := finding.problem.fix) and fix.make_executable:
+                # Told at one hook, but true for all that run the script.
+                self._about.setdefault(fix.file, []).append(finding)
 
     def place(self, hook: Hook) -> _Place:
         return hook.source.path, self._numbers.get((hook.source.path, hook.path), -1)
@@ -108,7 +112,9 @@ class _State:
     def blockers(self) -> Iterator[tuple[Hook, Finding]]:
         for hook in self.snapshot.derived(hooks.running):
             blocking = [finding for finding in self.about(hook) if finding.problem.effect == "blocks-everything"]
-            yield from ((hook, finding) for finding in blocking[:1])
+            # A finding in a script may be that of another hook, which shares it.
+            own = [finding for finding in blocking if finding.problem.hook is hook or can_block(hook)]
+            yield from ((hook, finding) for finding in own[:1])
 
     def woken_blockers(self, before: "_State") -> list[tuple[Hook, Finding]]:
         """Those that did not surely block before, unless nothing about them has changed."""

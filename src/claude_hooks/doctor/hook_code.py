@@ -137,10 +137,12 @@ def _is_shell_or_exec(hook: Hook) -> bool:
 
 
 def respell(word: shell.Word) -> str | None:
-    """How to write a path that has backslashes, or starts with a variable or `~` which the shell leaves as it is."""
+    """How to write a path with backslashes or curly quotes, or a variable or `~` that the shell leaves as it is."""
     if "\\" in word.text and re.fullmatch(r"(?!\W?\w:)[^\\]+(?:\\[\w.][^\\]*)+", word.text):
         slashed = shell.Word(word.text.replace("\\", "/"), 0)
         return respell(slashed) or slashed.text
+    if word.text.startswith("\u201c"):
+        return word.text.replace("\u201c", '"').replace("\u201d", '"')
     if word.text.startswith(('"$C', '"${', "$C", "${", ".", "/", "~")):
         return None
     start = r"""["']~|'\$(?P<quoted>\w+|\{\w+\})|"?(?:\\\$|\$env:|%)(?P<foreign>CLAUDE_\w+|\{CLAUDE_\w+\})%?"""

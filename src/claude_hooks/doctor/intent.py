@@ -21,6 +21,8 @@ _TROUBLE = (
     r"(?i)not (?:found|installed|set|available)|is required|requires|\b(?:json|jq|pars\w+|usage|stdin|skip\w*)\b"
     r"|could not|couldn't|unable to|failed to|no input|unexpected"
 )
+_ANY_RM = r"""(?:[ (][*r]?["']\*?|\|)rm(?: |\\s[+*]?)-rf(?:\||\*?["']\*?(?![^\s),]))"""
+_FURTHER_TEST = r"(?s)\b(?:and|not)\b|&&|!| -a |grep.*grep|\b(?:sed|awk|sub|replace)\b"
 _TEXT_FIELDS = ("reason", "stopReason", "systemMessage", "additionalContext", "permissionDecisionReason", "message")
 _REJECTED = ("invalid-json", "several-answers", "invalid-field", "missing-event-name", "wrong-event-name")
 _MEANS_SOMETHING = (
@@ -153,3 +155,22 @@ def unguarded_session(use: Use) -> Call | None:
         if is_session and not (is_marked or is_apart or is_tested):
             return call
     return None
+
+
+def only_prints(use: Use) -> bool:
+    """Whether the code starts nothing that could do more than print, and opens no file by a call."""
+    programs = {call.words[0] for call in use.facts.calls}
+    is_closed = not use.facts.delegates and not re.search(r"open\(|File|urllib|http|socket|fetch", use.code.text)
+    return is_closed and programs <= {"cat", "date", "echo", "exit", "jq", "printf", "set"}
+
+
+def refuses_rm(use: Use) -> bool:
+    """Whether the code, as written, refuses any command with `rm -rf` in it, whatever else is true."""
+    facts = use.facts
+    ways_out = [step for step in facts.exits if step.code != 2 and not is_rescue(step)]
+    for step in blocks(facts) if not re.search(r"\breturn\b", use.code.text) else ():
+        if len(branches := step.context.branches) == 1 and branches[0].on_input:
+            is_first = all(other.span > step.span for other in ways_out)
+            if is_first and re.search(_ANY_RM, branches[0].test) and not re.search(_FURTHER_TEST, branches[0].test):
+                return True
+    return False

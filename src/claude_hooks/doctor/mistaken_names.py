@@ -8,9 +8,9 @@ from claude_hooks.doctor.repairs import fold
 from claude_hooks.spec import tools
 from claude_hooks.spec.events import EVENTS, Event
 
-# How other agents, the API and Claude Code's own display call these tools.
+# How other agents, the API and Claude Code's own display call these tools, and what is run with them.
 _OTHER_NAMES = {
-    "Bash": "shell terminal command exec execute run runcommand runshellcommand bashtool",
+    "Bash": "shell terminal command exec execute run runcommand runshellcommand bashtool git npm rm sudo",
     "Edit": "update editfile fileedit edittool strreplace strreplaceeditor strreplacebasededittool replace applypatch",
     "Write": "create createfile writefile filewrite writetool",
     "Read": "readfile fileread readtool",
@@ -27,6 +27,8 @@ def mistaken_name(event: Event, matcher: str) -> Flaw | None:
     if event.is_tool_event and (found := re.fullmatch(r"mcp[_:-]([A-Za-z0-9-]+)(?:[_:-](.*))?", matcher)):
         reason = "MCP tools are named mcp__<server>__<tool>, with two underscores each time"
         return Flaw("near-miss", reason, f"mcp__{found[1]}__{found[2] if found[2] not in (None, '', '*') else '.*'}")
+    if event.is_tool_event and re.fullmatch(r"mcp__\*__[A-Za-z][\w*-]*", matcher):
+        return Flaw("glob", 'in a regex, "*" only repeats the underscore before it', matcher.replace("*", ".*"))
     names = matchers.names(matcher) if matchers.classify(event, matcher) == "list" else []
     if not names or any(name in (event.values or (*tools.TOOLS, *tools.ALIASES)) for name in names):
         return None

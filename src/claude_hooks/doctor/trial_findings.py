@@ -12,14 +12,19 @@ if TYPE_CHECKING:
     from claude_hooks.doctor.trials import Run, Trial
 
 _EXPLAINING = ("command_", "script_", "exec_form")
-_LATENT = ("relative-path", "machine-specific-path", "not-executable-in-git")
+_UNSTARTABLE = ("empty-command", "no-powershell")
+_LATENT = ("relative-path", "machine-specific-path", "not-executable-in-git", "project-path-in-user-hook")
 
 
 def _explains(finding: Finding, snapshot: Snapshot) -> bool:
     """Whether a finding from reading may be why a run goes wrong."""
     rule = finding.rule
     is_latent = rule.name in _LATENT or (rule.name == "unquoted-path" and " " not in str(snapshot.places.project))
-    is_about_code = rule.needs == "run" or rule.check.__module__.rpartition(".")[2].startswith(_EXPLAINING)
+    is_about_code = (
+        rule.needs == "run"
+        or rule.name in _UNSTARTABLE
+        or rule.check.__module__.rpartition(".")[2].startswith(_EXPLAINING)
+    )
     return is_about_code and rule.severity != "note" and not is_latent
 
 
@@ -48,7 +53,8 @@ def first_problems(
     snapshot: Snapshot, judge: "Callable[[Trial, Run], Problem | None]", alone: bool = True
 ) -> Iterator[Problem]:
     """For each hook, the first run with a problem. With `alone`, only if nothing else explains it."""
-    for trial in _trials(snapshot):
+    has_no_path = any(one.rule.name == "unexpanded-env" and " PATH " in one.problem.cost for one in snapshot.findings)
+    for trial in _trials(snapshot) if not (alone and has_no_path) else ():
         if not (alone and any(_explains(finding, snapshot) for finding in findings_about(snapshot, trial.hook))):
             problems = (problem for run in trial.runs if (problem := judge(trial, run)))
             if problem := next(problems, None):

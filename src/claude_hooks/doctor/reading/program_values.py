@@ -30,6 +30,8 @@ Known = Enum("Known", "stdin stdout stderr env environ argv")
 RAW_EVENT = Text(HOLE, ((),))
 """The event before it is parsed."""
 _FUNCTIONS = ("arrow_function", "function_expression")
+_SHRUG = r"(?s)(?:catch|except Exception|except:)(?!.*(?:raise|throw|deny|block|(?:exit\(|return |Code = )[1-9])).*"
+"""A handler for any error that neither refuses nor fails."""
 _ESCAPES = {"n": "\n", "t": "\t", "\n": ""}
 
 
@@ -260,9 +262,14 @@ class ValueReader(Reader[Value]):
         text = "\n".join(map(self.source, rescues))
         swallows = re.search(r"except(?: BaseException.*)?:", text) and not re.search(r"SystemExit|raise|exit\(2", text)
         inner = context._replace(may_fail=True, exit_lost="a bare except" if swallows else context.exit_lost)
+        input_uses = self.facts.input_uses
         for child in node.named_children:
-            is_rescue = child in rescues
-            self.visit(child, context.under(Branch(child.start_byte, "", is_rescue=True)) if is_rescue else inner)
+            if child not in rescues:
+                self.visit(child, inner)
+                continue
+            if self.facts.input_uses > input_uses and re.fullmatch(_SHRUG, self.source(child)):
+                self.flaw("swallowed-error", child.children[0])
+            self.visit(child, context.under(Branch(child.start_byte, "", is_rescue=True)))
         return UNKNOWN
 
     def on_function_definition(self, node: "Node", context: Context) -> Value:

@@ -37,9 +37,7 @@ def shell_mistake(text: str) -> Mistake | None:
 
 
 @cache
-def javascript_mistake(text: str, search_path: str) -> Mistake | None:
-    if not (node := shutil.which("node", path=search_path)):
-        return None
+def javascript_mistake(text: str, node: str) -> Mistake | None:
     mistakes = []
     for kind in ("commonjs", "module"):
         found = re.search(

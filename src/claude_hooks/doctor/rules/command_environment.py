@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from claude_hooks.doctor import intent
-from claude_hooks.doctor.code import Command, Script
+from claude_hooks.doctor.code import Code, Command, Script
 from claude_hooks.doctor.code_rules import can_block, failure, guard, open_effect, with_script
 from claude_hooks.doctor.finding import Location, Problem, example, rule
 from claude_hooks.doctor.hook_code import HookCode, Use, flaws, launches, launches_of, uses
-from claude_hooks.doctor.reading.facts import Call, Variable
+from claude_hooks.doctor.reading.facts import Call, Flaw, Variable
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
 from claude_hooks.spec.answers import ENV_FILE_EVENTS
@@ -137,12 +137,11 @@ def bash_syntax_under_sh(snapshot: Snapshot) -> Iterator[Problem]:
     A command runs under `/bin/sh`, even with `"shell": "bash"`, and so does a script without a bash shebang. On Debian
     and Ubuntu that is dash, which lacks `[[`, `source`, `<<<`, arrays and more.
     """
-    seen = set()
+    first: dict[Code, Flaw] = {}
     for (hook, code, _), flaw in flaws(snapshot, "fatal-bashism") + flaws(snapshot, "bashism"):
         is_personal = snapshot.on_machine and hook.source.layer in ("user", "local")
-        if code in seen or (is_personal and not os.path.realpath("/bin/sh").endswith("dash")):
+        if (is_personal and not os.path.realpath("/bin/sh").endswith("dash")) or first.setdefault(code, flaw) != flaw:
             continue
-        seen.add(code)
         remedy, fix = "move it to a bash script, or wrap it in bash -c", None
         if isinstance(code, Script):
             is_direct = any(one.invocation.is_direct for one in launches_of(snapshot, code))
@@ -272,20 +271,27 @@ def environment_not_kept(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook sets a variable that does not reach Claude's commands.
 
     A hook is a process of its own, so what it exports ends with it. Claude's commands get the `export` lines that a
-    SessionStart hook appends to `$CLAUDE_ENV_FILE`.
+    SessionStart hook appends to `$CLAUDE_ENV_FILE`. A shell reads that file, so its values need quotes.
     """
     for hook, code, _ in uses(snapshot):
-        if hook.event not in ENV_FILE_EVENTS or code.language not in ("sh", "bash"):
-            continue
-        cost, calls = "The programs that Claude runs do not get the variable.", code.facts.calls
-        last = next((call for call in reversed(calls) if call.words[0] not in ("exit", "echo")), None)
-        if "CLAUDE_ENV_FILE" not in code.text:
-            if last and last.words[0] == "export" and "$" not in code.text[code.offsets(last.span)[1] :]:
-                remedy = 'append the export line to "$CLAUDE_ENV_FILE"'
-                yield Problem(code.locate(last.span), "this export ends with the hook", cost, remedy, hook=hook)
-        elif not re.search("export|set -a", code.text):
-            for found in re.finditer(r"""echo ["']?(?!PATH=)(\w+=).*>\s*"?\$\{?CLAUDE_ENV_FILE""", code.text):
-                where = code.where(*found.span(1))
-                yield Problem(
-                    where, "this line for CLAUDE_ENV_FILE has no export", cost, "start it with export", hook=hook
-                )
+        if hook.event in ENV_FILE_EVENTS and code.language in ("sh", "bash"):
+            cost = "The programs that Claude runs do not get the value."
+            yield from (Problem(where, why, cost, remedy, hook=hook) for where, why, remedy in _lost_exports(code))
+
+
+def _lost_exports(code: Code) -> Iterator[tuple[Location, str, str]]:
+    if "CLAUDE_ENV_FILE" not in code.text:
+        last = next((call for call in reversed(code.facts.calls) if call.words[0] not in ("exit", "echo")), None)
+        if last and last.words[0] == "export" and "$" not in code.text[code.offsets(last.span)[1] :]:
+            yield code.locate(last.span), "this export ends with the hook", 'append the line to "$CLAUDE_ENV_FILE"'
+        elif last and last.words[0] in (".", "source") and last.words[-1].endswith("/activate"):
+            yield code.locate(last.span), "what this sets ends with the hook", 'append the line to "$CLAUDE_ENV_FILE"'
+        return
+    appended = r""".*>\s*"?\$\{?CLAUDE_ENV_FILE"""
+    if not re.search("export|set -a", code.text):
+        for found in re.finditer(rf"""echo ["']?(?!PATH=)(\w+=){appended}""", code.text):
+            yield code.where(*found.span(1)), "this line for CLAUDE_ENV_FILE has no export", "start it with export"
+    folder = r"\$\{?(?:CLAUDE_PROJECT_DIR|PWD)\b\}?|\$\(pwd\)"
+    for found in re.finditer(rf"""(?m)^[^#\n]*?echo "export \w+=[^\s"'\\]*?({folder}){appended}""", code.text):
+        message = "this path goes into CLAUDE_ENV_FILE unquoted, and is cut at its first space"
+        yield code.where(*found.span(1)), message, "write the line with printf 'export NAME=%q\\n'"

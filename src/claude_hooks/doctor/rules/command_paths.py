@@ -48,7 +48,8 @@ def unquoted_path(snapshot: Snapshot) -> Iterator[Problem]:
     for (hook, code, _), flaw in flaws(snapshot, "unquoted-folder"):
         folder = snapshot.places.machine.home if flaw.detail == "HOME" else snapshot.places.project
         splits_here = snapshot.on_machine and " " in str(folder) and "PLUGIN" not in flaw.detail
-        if flaw.detail == "HOME" and not splits_here:
+        is_respelt = any(one.command is code and respell(one.word) for one in launches_of(snapshot, code))
+        if is_respelt or (flaw.detail == "HOME" and not splits_here):
             continue
         where = code.locate(flaw.span)
         message, remedy = f"${flaw.detail} is not quoted", f"write {flaw.replacement or 'it in double quotes'}"
@@ -72,7 +73,7 @@ def unexpanded_path(snapshot: Snapshot) -> Iterator[Problem]:
     """A path is written so that nothing expands it.
 
     The shell does not expand a variable in single quotes, `~` in any quotes, or the Windows spellings `%NAME%` and
-    `$env:NAME`. Nothing expands the values under `env` either.
+    `$env:NAME`, and takes typographic quotes as part of the name. Nothing expands the values under `env` either.
     """
     for launch in launches(snapshot):
         word, code = launch.word, missing_code(launch)
@@ -109,11 +110,14 @@ def relative_path(snapshot: Snapshot) -> Iterator[Problem]:
         else:
             variable = "CLAUDE_PROJECT_DIR"
         written, fix = anchored(launch, variable, name)
-        then = failure(hook, launch.where, "", "", missing_code(launch))
-        cost = f"Once Claude changes directory, the file is not found. {then.cost}"
+        cost = f"Once Claude changes directory, the file is not found. {_cost_if_missing(launch)}"
         yield Problem(
             launch.where, f"{name} is a relative path", cost, f"write {written}", open_effect(hook), fix, hook
         )
+
+
+def _cost_if_missing(launch: Launch) -> str:
+    return failure(launch.hook, launch.where, "", "", missing_code(launch)).cost
 
 
 def _relative_calls(snapshot: Snapshot) -> Iterator[Problem]:
@@ -212,7 +216,7 @@ def relative_path_in_code(snapshot: Snapshot) -> Iterator[Problem]:
         if ".claude/" not in code.text or re.search(r"\bcd |chdir", code.text + hook.action):
             continue
         if found := re.search(
-            r"""(?m)^[^#\n]*?(?:[<>] ?|\b(?:cat|open|Path|Sync)[ (])["']?((?:\./)?\.claude/)""",
+            r"""(?m)^[^#\n]*?(?:[<>=] ?| -\w*f |\b(?:cat|open|Path|Sync)[ (])["']?((?:\./)?\.claude/)""",
             code.text,
         ):
             where = code.where(*found.span(1))
@@ -225,20 +229,33 @@ def _in_layer(name: str, files: dict[str, object]) -> dict[str, object]:
     return {name if path == ".claude/settings.json" else path: content for path, content in files.items()}
 
 
-@rule("note", bad=_in_layer("~/.claude/settings.json", _HEALTHY), good=_HEALTHY)
-def project_path_in_personal_hook(snapshot: Snapshot) -> Iterator[Problem]:
-    """A user or local hook finds its script through `$CLAUDE_PROJECT_DIR`.
-
-    A user hook runs in every project, and a local hook also in subfolders and worktrees, where `$CLAUDE_PROJECT_DIR`
-    names another folder.
-    """
-    elsewhere = {"user": "In a project without that file", "local": "Started in a subfolder or a worktree"}
-    for launch in launches(snapshot):
-        layer = launch.hook.source.layer
-        if layer in elsewhere and launch.script and "CLAUDE_PROJECT_DIR" in launch.word.text and not is_tested(launch):
+def _through_project(snapshot: Snapshot, layer: str, elsewhere: str) -> Iterator[Problem]:
+    for launch, _ in scripts(snapshot):
+        hook, context = launch.hook, launch.context
+        if hook.source.layer != layer or "CLAUDE_PROJECT_DIR" not in launch.word.text:
+            continue
+        if not (context.may_fail or context.branches or is_tested(launch)):
             message = f"a {layer} hook finds its script through $CLAUDE_PROJECT_DIR"
-            cost = f"{elsewhere[layer]}, the hook fails."
-            yield Problem(launch.where, message, cost, "use the script's absolute path", hook=launch.hook)
+            cost = f"{elsewhere}, the file is not found. {_cost_if_missing(launch)}"
+            yield Problem(launch.where, message, cost, "use the script's absolute path", hook=hook)
+
+
+@rule("warning", bad=_in_layer("~/.claude/settings.json", _HEALTHY), good=_HEALTHY)
+def project_path_in_user_hook(snapshot: Snapshot) -> Iterator[Problem]:
+    """A user hook finds its script through `$CLAUDE_PROJECT_DIR`.
+
+    It runs in every project, and works only in those that have this script. Not reported if the command tests for it.
+    """
+    return _through_project(snapshot, "user", "In any other project")
+
+
+@rule("note", bad=_in_layer(".claude/settings.local.json", _HEALTHY), good=_HEALTHY)
+def project_path_in_local_hook(snapshot: Snapshot) -> Iterator[Problem]:
+    """A local hook finds its script through `$CLAUDE_PROJECT_DIR`.
+
+    The local file also loads in subfolders and worktrees, and there that variable names the subfolder or worktree.
+    """
+    return _through_project(snapshot, "local", "Started in a subfolder or a worktree")
 
 
 @rule(

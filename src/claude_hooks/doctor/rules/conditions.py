@@ -146,3 +146,15 @@ def guard_behind_if(snapshot: Snapshot) -> Iterator[Problem]:
         if is_sound and hooks.is_guard(snapshot, hook):
             message, cost = 'this guard sits behind an "if"', "A full path or `bash -c` gets a command past it."
             yield Problem(at_field(hook, "if"), message, cost, 'delete the "if", and decide in the script', hook=hook)
+
+
+@rule("note", bad=_example("Bash(git push)"), good=_example("Bash(git push *)"))
+def if_without_wildcard(snapshot: Snapshot) -> Iterator[Problem]:
+    """An `if` names a command without a `*`.
+
+    It then holds for exactly that command, and not with any further argument.
+    """
+    for hook, event, text in snapshot.derived(_conditions):
+        if re.fullmatch(r"Bash\([\w -]+\)", text) and not _why_dead(hook, event, text):
+            cost, remedy = "With another argument, the handler does not run.", f'write "{text[:-1]} *)"'
+            yield Problem(at_field(hook, "if"), 'this "if" holds for one exact command', cost, remedy, hook=hook)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from claude_hooks.dispatch.firing import http_limit
-from claude_hooks.doctor import hooks
+from claude_hooks.doctor import hooks, intent
 from claude_hooks.doctor.finding import Fix, Problem, at, at_field, example, rule
+from claude_hooks.doctor.hook_code import uses
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.edits import END, Delete, Put
 from claude_hooks.settings.source import Hook
@@ -281,5 +282,8 @@ def _only_watches(snapshot: Snapshot, hook: Hook) -> bool:
     code = hooks.code(snapshot, hook)
     makes_folder = re.search(r"(?i)worktree\W+add|worktreePath|clone|checkout|workspace|mktemp|mkdtemp", code)
     is_shared = any(other.action == hook.action and not other.event.startswith("Worktree") for other in snapshot.hooks)
-    prints_nothing = re.fullmatch(r"[^;&\n]*>>? *[^\s;&|]+", code)
+    own = [use for use in uses(snapshot) if use.hook is hook]
+    is_mute = all(intent.only_prints(use) and all(one.stream != "stdout" for one in use.facts.outputs) for use in own)
+    is_shell = bool(own) and all(use.code.language in ("sh", "bash") for use in own)
+    prints_nothing = (is_shell and is_mute) or re.fullmatch(r"[^;&\n]*>>? *[^\s;&|]+", code)
     return not makes_folder and bool(is_shared or prints_nothing or hook.handler.get("async") is True)

@@ -258,11 +258,13 @@ _LOG_PATH = "jq -r .tool_input.file_path >> edited.log"
     good=example("PostToolUse", "Edit|Write", command=_LOG_PATH),
 )
 def half_of_the_edits(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook about changed files matches Edit or Write, but not both.
+    """A hook about changed files covers Edit or Write, but not both.
 
-    Claude changes files with either. Not reported if the hook reads the input of its one tool.
+    Claude changes files with either. The new text is in `content` for Write, and in `new_string` for Edit.
     """
     for hook, _, matcher in hooks.groups(snapshot):
+        if {"Edit", "Write"} <= {*matchers.names(matcher)}:
+            yield from _reads_half(snapshot, hook)
         if matcher not in ("Edit", "Write", "Edit|MultiEdit") or "if" in hook.handler:
             continue
         code, other = hooks.code(snapshot, hook), "Edit" if matcher == "Write" else "Write"
@@ -270,6 +272,15 @@ def half_of_the_edits(snapshot: Snapshot) -> Iterator[Problem]:
         if "file_path" in code and not has_twin and not re.search(r"content|(old|new)_string", code):
             message, cost = f"this hook does not run for {other}", "Files that are changed that way get past it."
             yield Problem(_at_matcher(hook), message, cost, 'write "Edit|Write"', hook=hook)
+
+
+def _reads_half(snapshot: Snapshot, hook: Hook) -> Iterator[Problem]:
+    code = hooks.code(snapshot, hook)
+    absent = [(tool, name) for tool, name in (("Write", "content"), ("Edit", "new_string")) if name not in code]
+    if len(absent) == 1 and "tool_name" not in code and re.search(r"tool_input.{0,20}\b(content|new_string)\b", code):
+        [(tool, name)] = absent
+        message, cost = f"this hook does not read the text of a {tool} call", "What is written that way gets past it."
+        yield Problem(_at_matcher(hook), message, cost, f"also read tool_input.{name}", hook=hook)
 
 
 @rule("warning", bad=example("FileChanged", "*.env"), good=example("FileChanged", ".env|.envrc"))

@@ -161,8 +161,10 @@ def _rewritten(snapshot: Snapshot, hook: Hook) -> list[str]:
     if hook.event not in ("PreToolUse", "PostToolUse", "Stop") or hook.handler["type"] != "command":
         return []
     code = hooks.code(snapshot, hook)
-    if hook.event == "PreToolUse":
-        return ["input"] * ("updatedInput" in code)
+    return ["input"] * ("updatedInput" in code) if hook.event == "PreToolUse" else _formatted(snapshot, hook, code)
+
+
+def _formatted(snapshot: Snapshot, hook: Hook, code: str) -> list[str]:
     if (
         not re.search(r"fmt|format|--fix|prettier|biome|black|isort|autopep|autoflake|yapf|rubocop|file_path", code)
         or "flock" in code
@@ -191,6 +193,27 @@ def _named_suffixes(snapshot: Snapshot, hook: Hook, code: str) -> set[str]:
         if named := {suffix for found in lists for suffix in found.split("|")} & _SUFFIXES:
             return named
     return set()
+
+
+@rule(
+    "warning",
+    bad=_side_by_side("PreToolUse", "Edit|Write", _EDITED + _TRIM),
+    good=_side_by_side("PostToolUse", "Edit|Write", _EDITED + _TRIM),
+)
+def rewrites_too_early(snapshot: Snapshot) -> Iterator[Problem]:
+    """A formatter runs before the edit.
+
+    On PreToolUse the file is still the old one, or does not exist yet.
+    """
+    for hook, event, matcher in hooks.groups(snapshot):
+        if event.name != "PreToolUse" or not re.search("Edit|Write", matcher) or hook.dropped_by:
+            continue
+        code = hooks.code(snapshot, hook)
+        is_about_file = "file_path" in code and not re.search("content|new_string|hook_event_name|Output", code)
+        is_also_after = any(other.action == hook.action and other.event == "PostToolUse" for other in snapshot.hooks)
+        if is_about_file and not (is_also_after or hooks.is_guard(snapshot, hook)) and _formatted(snapshot, hook, code):
+            message, cost = "this hook rewrites the file before Claude changes it", "The new text is not formatted."
+            yield Problem(at_field(hook, "command"), message, cost, "move the hook to PostToolUse", hook=hook)
 
 
 _SAVE = 'date > "$CLAUDE_PROJECT_DIR/last.txt"'

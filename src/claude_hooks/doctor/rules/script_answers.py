@@ -128,11 +128,14 @@ def blanket_allow(snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def _unseen(snapshot: Snapshot) -> list[tuple[bool, Problem]]:
-    """For each hook the first message that ends in the debug log, with whether it is a warning."""
+    """For each hook the first message that ends in the debug log, with whether it is plainly meant to be read."""
     found = []
     for use in single_event_uses(snapshot):
         hook = use.hook
-        if not use.facts.outputs or is_async(hook) or EVENTS[hook.event].replaces_builtin or hook.event == "Setup":
+        if not use.facts.outputs or EVENTS[hook.event].replaces_builtin or hook.event == "Setup":
+            continue
+        is_context = effects(hook.event).takes_text and intent.only_prints(use) and not use.facts.keeps_state
+        if is_async(hook) and not is_context:
             continue
         outputs = [output for output in use.facts.outputs if _is_unseen(use, output)]
         warnings = [output for output in outputs if _is_warning(output)]
@@ -141,7 +144,11 @@ def _unseen(snapshot: Snapshot) -> list[tuple[bool, Problem]]:
             message = f"nobody sees {excerpt(output.value.text, 50)}"
             cost = f"On {hook.event}, {output.stream} with exit 0 goes only to the debug log."
             where = use.code.locate(output.span)
-            found.append((bool(warnings), Problem(where, message, cost, _how_to_tell(hook.event), "unseen", hook=hook)))
+            remedy = _how_to_tell(hook.event)
+            if is_async(hook):
+                cost, remedy = "An async hook's plain text goes only to the debug log.", 'delete "async"'
+            is_meant = bool(warnings) or (is_context and not output.context.branches and ">>" not in use.code.text)
+            found.append((is_meant, Problem(where, message, cost, remedy, "unseen", hook=hook)))
     return found
 
 
@@ -157,7 +164,9 @@ def _how_to_tell(event: str) -> str:
 
 def _is_unseen(use: Use, output: Output) -> bool:
     text, event = output.value.text, use.hook.event
-    is_read = output.stream == "stdout" and (effects(event).takes_text or event == "PreCompact")
+    is_read = (
+        output.stream == "stdout" and not is_async(use.hook) and (effects(event).takes_text or event == "PreCompact")
+    )
     if is_read or output.is_json or intent.is_rescue(output) or not text.strip(HOLE + " \n"):
         return False
     if (can_block(use.hook) and intent.says_it_refuses(output)) or ("stray-output", output.span) in use.facts.flaws:
@@ -179,9 +188,10 @@ def _is_warning(output: Output) -> bool:
 
 @rule("warning", bad=with_script(guard('echo "Warning: this deletes files." >&2')), good=_HEALTHY)
 def warning_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook warns about a call and exits 0.
+    """A hook's warning, or the context that is its whole purpose, goes where nobody reads it.
 
-    Neither Claude nor the user is shown what a hook prints with exit 0, except for a JSON answer.
+    With exit 0, stderr is never shown. Plain stdout reaches Claude only on SessionStart and the prompt events, and
+    not from an async hook.
     """
     return (problem for is_warning, problem in snapshot.derived(_unseen) if is_warning)
 

@@ -15,6 +15,8 @@ from claude_hooks.doctor.rules.command_environment import is_installed, search_p
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import Lines
 from claude_hooks.jsontext.edits import Splice
+from claude_hooks.programs import outside_program
+from claude_hooks.settings.source import Hook
 
 _HEALTHY = with_script(guard())
 _SHELLS = ("sh", "bash")
@@ -54,6 +56,19 @@ def not_executable_in_git(snapshot: Snapshot) -> Iterator[Problem]:
         yield Problem(launch.where, message, cost, remedy, open_effect(launch.hook), hook=launch.hook)
 
 
+@rule("warning", bad=with_script("", command="sh {}") | {".claude/hooks/check.sh": ""}, good=_HEALTHY)
+def empty_script(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook's script is an empty file.
+
+    It exits 0, so the hook seems to work.
+    """
+    for launch, script in scripts(snapshot):
+        if not script.text.strip() and launch.invocation.program not in (".", "source"):
+            message, hook = f"{snapshot.places.show(script.path)} is empty", launch.hook
+            remedy = "restore the script, or remove the hook"
+            yield Problem(launch.where, message, "The hook does nothing.", remedy, open_effect(hook), hook=hook)
+
+
 def _breaks_on_crlf(launch: Launch, script: Script) -> bool:
     if script.language in _SHELLS:
         return bool(re.search(r"(?m)^[^#\n]*\r$", script.text)) if "\r" in script.text else False
@@ -89,7 +104,7 @@ def bad_shebang(snapshot: Snapshot) -> Iterator[Problem]:
         first_line = script.where(0, len(script.text.partition("\n")[0].rstrip()))
         if script.saved.codec != "utf-8":
             yield failure(launch.hook, first_line, "the script is saved as UTF-16", "save it as UTF-8")
-        if not launch.invocation.is_direct or snapshot.places.machine.platform == "win32":
+        if not launch.invocation.is_direct or not script.text.strip() or snapshot.places.machine.platform == "win32":
             continue
         needs_shebang = launch.command.is_exec_form or script.written_in in ("python", "javascript")
         wanted = f"#!/usr/bin/env {_INTERPRETERS[script.written_in or 'sh']}"
@@ -117,7 +132,8 @@ def no_shebang(snapshot: Snapshot) -> Iterator[Problem]:
     """
     for launch, script in scripts(snapshot):
         is_fine_so_far = script.language == "sh" and not any("bashism" in kind for kind, _ in script.facts.flaws)
-        if launch.invocation.is_direct and not script.shebang and is_fine_so_far and not launch.command.is_exec_form:
+        is_bare = script.text.strip() and not script.shebang
+        if launch.invocation.is_direct and is_bare and is_fine_so_far and not launch.command.is_exec_form:
             message, cost = "the script does not start with a shebang", "It is read by sh, not bash."
             yield Problem(
                 script.where(0, 0), message, cost, "make #!/usr/bin/env bash its first line", hook=launch.hook
@@ -178,10 +194,11 @@ def syntax_error(snapshot: Snapshot) -> Iterator[Problem]:
 
     A shell then exits 2, which blocks every matching call or prompt. Python and Node exit 1, which blocks nothing.
     """
-    pieces = {id(use.code): (use.hook, use.code) for use in uses(snapshot)}
-    pieces |= {id(script): (launch.hook, script) for launch, script in scripts(snapshot)}
-    for hook, code in pieces.values():
-        if mistake := _mistake(snapshot, code):
+    pieces: list[tuple[Hook, Code]] = [(use.hook, use.code) for use in uses(snapshot)]
+    pieces += [(launch.hook, script) for launch, script in scripts(snapshot)]
+    mistakes = {code: _mistake(snapshot, code) for code in {code for _, code in pieces}}
+    for hook, code in pieces:
+        if mistake := mistakes[code]:
             lines = code.text.rstrip().split("\n")
             number = min(mistake.line, len(lines))
             start, line = sum(len(line) + 1 for line in lines[: number - 1]), lines[number - 1]
@@ -198,10 +215,8 @@ def _mistake(snapshot: Snapshot, code: Code) -> syntax.Mistake | None:
         return None
     if code.language != "javascript":
         return syntax.shell_mistake(code.text.replace("\r\n", "\n"))
-    # A node that the project supplies is the project's code.
-    folders = snapshot.places.machine.env.get("PATH", os.defpath).split(os.pathsep)
-    outside = [one for one in folders if os.path.isabs(one) and not Path(one).is_relative_to(snapshot.places.project)]
-    return syntax.javascript_mistake(code.text, os.pathsep.join(outside)) if outside else None
+    node = outside_program(snapshot.places, "node")
+    return syntax.javascript_mistake(code.text, node) if node else None
 
 
 _COMMON_JS = with_script('const fs = require("fs");', suffix="js")

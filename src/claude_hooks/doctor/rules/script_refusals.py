@@ -41,7 +41,7 @@ def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
                 yield Problem(code.where(start, end), message, cost, "exit with 2", open_effect(hook), fix, hook)
         for output in facts.outputs:
             if _means_to_go_on(use, output):
-                message, remedy = '"continue": true does not keep Claude working', 'answer with "decision": "block"'
+                message, remedy = '"continue" does not keep Claude working', 'answer with "decision": "block"'
                 yield Problem(code.locate(output.span), message, cost, remedy, "fails-open", hook=hook)
         if can_block(hook) and not intent.may_block(facts) and not facts.delegates and _only_exits_0(use):
             for output in facts.outputs:
@@ -53,7 +53,8 @@ def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
 def _means_to_go_on(use: Use, output: Output) -> bool:
     answer = output.answer or {}
     is_wary = use.hook.event in STOP_EVENTS and "stop_hook_active" in use.code.text and not intent.blocks(use.facts)
-    return is_wary and answer.get("continue") is True and "reason" in answer and "decision" not in answer
+    has_reason = "reason" in answer or "stopReason" in answer
+    return is_wary and "continue" in answer and has_reason and "decision" not in answer
 
 
 def _only_exits_0(use: Use) -> bool:
@@ -100,6 +101,29 @@ def refusal_is_lost(snapshot: Snapshot) -> Iterator[Problem]:
                 message = f"this exit {'is caught by' if is_python else 'ends only'} {lost}"
                 remedy = "catch Exception" if is_python else "pass the status on with || exit, or exit outside it"
                 yield Problem(code.locate(step.span), message, cost, remedy, "fails-open", hook=hook)
+
+
+_CAREFUL = """import json, sys
+try:
+    if "rm -rf" in json.load(sys.stdin)["tool_input"]["command"]:
+        print("Blocked: rm -rf", file=sys.stderr)
+        sys.exit(2)
+except Exception as error:
+    print(error, file=sys.stderr)
+    sys.exit"""
+
+
+@rule("note", bad=with_script(_CAREFUL + "(0)", suffix="py"), good=with_script(_CAREFUL + "(2)", suffix="py"))
+def guard_swallows_errors(snapshot: Snapshot) -> Iterator[Problem]:
+    """A guard catches every error of its own, and exits 0.
+
+    A bug or an unexpected input then looks the same as approval.
+    """
+    for (hook, code, _), flaw in flaws(snapshot, "swallowed-error"):
+        refusals = [step for step in intent.blocks(code.facts) if not step.context.exit_lost]
+        if hook.event == "PreToolUse" and refusals:
+            message, cost = "this hides every error of the guard", "If the guard breaks, calls go ahead unnoticed."
+            yield Problem(code.locate(flaw.span), message, cost, "print the error, and exit 2", "fails-open", hook=hook)
 
 
 @rule("warning", bad=with_script(f"main() {{\n{guard()}\n}}"), good=with_script(f"main() {{\n{guard()}\n}}\nmain"))

@@ -127,6 +127,48 @@ def trial_invalid_answer(snapshot: Snapshot) -> Iterator[Problem]:
     return first_problems(snapshot, judge)
 
 
+@rule("warning", needs="run", bad=with_script(guard().replace("'rm -rf'", "'rm -rf|sudo'")), good=with_script(guard()))
+def trial_guard_misses(snapshot: Snapshot) -> Iterator[Problem]:
+    """A guard lets through the very command that it is written to refuse.
+
+    Its pattern is wrong for the program that reads it, or it fails and hides the error.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook, command = trial.hook, str(run.sample.payload.get("tool_input", {}).get("command"))
+        if not command.startswith("rm -rf") or run.answer.decision or hook.event != "PreToolUse" or is_async(hook):
+            return None
+        if not any(use.hook is hook and intent.refuses_rm(use) for use in uses(snapshot)):
+            return None
+        what, remedy = "the hook does not refuse, though it tests for that", "check the pattern, and let errors show"
+        return given(hook, run, what, "The call goes ahead.", remedy, "fails-open")
+
+    return first_problems(snapshot, judge)
+
+
+_EXPORT = """echo 'export EDITOR={}' >> "$CLAUDE_ENV_FILE\""""
+
+
+@rule(
+    "warning",
+    needs="run",
+    bad=example("SessionStart", command=_EXPORT.format("code --wait")),
+    good=example("SessionStart", command=_EXPORT.format('"code --wait"')),
+)
+def trial_unquoted_export(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook writes a value with a space to `$CLAUDE_ENV_FILE`, without quotes.
+
+    A shell reads that file before each of Claude's commands, and cuts the value at the space.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        found = re.search(r"""(?m)^export (\w+)=[^\s"'\\(`;]+ +(?![ #;&|]|\w+=).""", run.result.exported)
+        what, cost = f"the hook exports {found and found[1]} unquoted", "The value is cut at its first space."
+        return found and given(trial.hook, run, what, cost, "quote it, with printf %q or shlex.quote")
+
+    return first_problems(snapshot, judge)
+
+
 def _without_reason(trial: "Trial", run: "Run") -> Problem | None:
     miss, remedy = run.miss("block-without-reason"), "print the reason to stderr, or put it in the answer"
     return miss and given(trial.hook, run, miss.message, "Nobody learns what was wrong.", remedy, "unseen")
@@ -134,21 +176,21 @@ def _without_reason(trial: "Trial", run: "Run") -> Problem | None:
 
 @rule("warning", needs="run", bad=_through_helper(guard("echo No.\n  exit 2")), good=_HEALTHY)
 def trial_reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook blocks a sample event, and what it says does not get through.
+    """A hook blocks a sample event, and no reason gets through.
 
-    With exit 2 the reason is read from stderr. A Stop hook's block needs a `reason`, or Claude has nothing to do.
+    With exit 2 the reason is read from stderr, and without one the block looks like a crash of the hook. A Stop hook's
+    block needs a `reason`, or Claude has nothing to do.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        has_tried = run.result.stdout.strip() and (run.result.exit_code == 2 or trial.hook.event in STOP_EVENTS)
-        return _without_reason(trial, run) if has_tried else None
+        return _without_reason(trial, run) if run.result.exit_code == 2 or trial.hook.event in STOP_EVENTS else None
 
     return first_problems(snapshot, judge)
 
 
-@rule("note", needs="run", bad=_through_helper(guard("exit 2")), good=_HEALTHY)
+@rule("note", needs="run", bad=_through_helper(guard("""echo '{"decision": "block"}'""")), good=_HEALTHY)
 def trial_block_without_reason(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook blocks a sample event, and gives no reason.
+    """A hook refuses a sample event with a JSON answer that has no reason.
 
     Claude cannot tell what to do differently, and tends to try again.
     """

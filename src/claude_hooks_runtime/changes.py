@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import zlib
 
 from claude_hooks_runtime import git
 from claude_hooks_runtime.hook import Call
@@ -11,6 +12,8 @@ from claude_hooks_runtime.paths import real
 from claude_hooks_runtime.patterns import own_patterns
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import digest, read_text
+
+_LARGEST_READ = 300_000
 
 
 def files_of(call: Call, project: Project, all_if_unknown: bool = False) -> list[str]:
@@ -28,7 +31,15 @@ def files_of(call: Call, project: Project, all_if_unknown: bool = False) -> list
 
 
 def fingerprint(paths: list[str]) -> str:
-    return digest([(path, _modified(path)) for path in paths])
+    """By content, since some formatters write a file back unchanged."""
+    return digest([(path, _checksum(path)) for path in paths])
+
+
+def _checksum(path: str) -> float:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)) or os.path.getsize(path) > _LARGEST_READ:
+        return _modified(path) or -1
+    with open(path, "rb") as file:
+        return zlib.crc32(file.read())
 
 
 def _changed(call: Call, project: Project, all_if_unknown: bool) -> list[str]:
@@ -48,7 +59,7 @@ def _changed(call: Call, project: Project, all_if_unknown: bool) -> list[str]:
 
 def _session_start(call: Call) -> float:
     """The earliest time in the transcript, whose entries are not in order; 0 if it is not known."""
-    head = read_text(call.data.get("transcript_path") or "", 200_000)
+    head = read_text(call.transcript, 200_000)
     stamps = re.findall(r'"timestamp": ?"([-\dT:.]{23})Z"', head)
     if not stamps:
         return 0

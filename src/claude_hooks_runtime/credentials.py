@@ -38,6 +38,10 @@ _IN_CONTEXT = (
     ("mysql", r"\bmysql\w*\b[^\n|;]{0,200}? -p[\"']?([^\s\"']+)"),
     ("sshpass", r"\bsshpass +-p *[\"']?([^\s\"']+)"),
     (" login", r"\b(?:docker|podman|az) login\b[^\n|;]{0,200}? -p +[\"']?([^\s\"']+)"),
+    ("redis-cli", r"\bredis-cli\b[^\n|;]{0,200}? (?:-a|--pass) +[\"']?([^\s\"']+)"),
+    ("--password-stdin", r"\b(?:echo|printf) +(?:-n +|'%s' +)?[\"']?([^\s\"'|]+)[\"']? *\|[^\n|;]{0,200}-stdin"),
+    ("_authtoken ", r"_authToken +[\"']?([^\s\"'=]+)"),
+    ("password is", r"(?i)\bpassword is:? +[\"'`]?((?=[^\s\d]{0,40}\d)[^\s\"'`]{6,})"),
     ("cookie", r"(?i)\bcookie: *([^\n\"'=]{1,100}=[^\n\"']+)"),
 )
 

@@ -28,20 +28,22 @@ class Call:
 
     def __init__(self, data: dict[str, Any], arguments: list[str]) -> None:
         self.data = data
-        self.event: str = data.get("hook_event_name", "")
-        self.tool: str = data.get("tool_name", "")
+        self.event = _text(data, "hook_event_name")
+        self.tool = _text(data, "tool_name")
         self.tool_input: dict[str, Any] = data.get("tool_input") or {}
-        self.session: str = data.get("session_id", "")
-        self.cwd: str = data.get("cwd") or os.getcwd()
+        self.session = _text(data, "session_id")
+        self.transcript = os.path.expanduser(_text(data, "transcript_path"))
+        self.cwd = _text(data, "cwd") or os.getcwd()
         self.project: str = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
+        self.is_sent_back = bool(data.get("stop_hook_active"))  # so a stop may not be blocked again
         self.is_trial = bool(os.environ.get(TRIAL_VARIABLE))
         self._options = [argument.partition("=") for argument in arguments]
 
     @property
     def file(self) -> str:
         """The file that the tool call names, if any."""
-        name = self.tool_input.get("file_path") or self.tool_input.get("notebook_path")
-        return os.path.join(self.cwd, name) if isinstance(name, str) else ""
+        name = _text(self.tool_input, "file_path") or _text(self.tool_input, "notebook_path")
+        return name and os.path.join(self.cwd, name)
 
     def values(self, name: str) -> list[str]:
         """A list option, which arrives as one `--name=value` for each item."""
@@ -73,6 +75,15 @@ class Call:
 
     def block(self, reason: str) -> Answer:
         return {"decision": "block", "reason": reason}
+
+
+def as_name(value: object) -> str:
+    """A string without the characters that no path can hold; nothing for any other value."""
+    return value.replace("\0", "").encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    return as_name(fields.get(key))
 
 
 def script_name() -> str:

@@ -8,6 +8,7 @@ import posixpath
 _IS_WINDOWS = os.name == "nt"
 TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
 _IN_TEMPORARY = tuple(folder + "/" for folder in (*TEMPORARY, os.environ.get("TMPDIR", "").rstrip("/")) if folder)
+_real_folders: dict[str, str] = {}
 
 
 def absolute(path: str, cwd: str) -> str:
@@ -17,8 +18,8 @@ def absolute(path: str, cwd: str) -> str:
             return posixpath.normpath(path)
     if path[:1] == "/":
         return posixpath.normpath("/" + path.lstrip("/"))
-    if path[:1] in ("", ".") or "/" in path or cwd == "/":
-        return posixpath.normpath(posixpath.join(cwd, path))
+    if path[:1] in ("", ".") or path[-1] == "/" or "/." in path or "//" in path or cwd == "/":
+        return posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
     return f"{cwd}/{path}"
 
 
@@ -28,6 +29,13 @@ def real(path: str) -> str:
         return os.path.realpath(path).replace(os.sep, "/") if not _IS_WINDOWS or path[:1] != "/" else path
     except (OSError, ValueError):
         return path
+
+
+def real_folder(folder: str) -> str:
+    """As `real`, and looked up once. The root is the empty string, as `rpartition` gives it."""
+    if folder not in _real_folders:
+        _real_folders[folder] = real(folder + "/").rstrip("/")
+    return _real_folders[folder]
 
 
 def home() -> str:

@@ -12,7 +12,7 @@ class Patterns:
     systems of macOS and Windows.
     """
 
-    def __init__(self, patterns: list[str], project: str = "") -> None:
+    def __init__(self, patterns: list[str], project: str) -> None:
         self._project = project.lower() + "/"
         self._names: set[str] = set()
         self._ends: tuple[str, ...] = ()

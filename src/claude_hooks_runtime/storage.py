@@ -21,9 +21,13 @@ def digest(*parts: object) -> str:
 
 
 def state_path(kind: str, name: str) -> str:
-    """A place for working data, outside every project."""
+    """A place for working data, outside every project. It cannot be opened where the home folder is read-only."""
     base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return os.path.join(_private_folder(os.path.join(base, "claude-hooks", "hooks", kind)), name)
+    folder = os.path.join(base, "claude-hooks", "hooks", kind)
+    try:
+        return os.path.join(_private_folder(folder), name)
+    except OSError:
+        return os.path.join(folder, name)
 
 
 def records_folder(call: Call, name: str) -> str:
@@ -56,6 +60,13 @@ def read_text(path: str, limit: int = 1_000_000) -> str:
     with open(path, "rb") as file:
         data = file.read(limit)
     return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+
+
+def is_utf8(path: str) -> bool:
+    """Tools that run on Node write any other file back with its accents replaced."""
+    with open(path, "rb") as file:
+        data = file.read()
+    return data.decode("utf-8", "replace").encode() == data
 
 
 def prune(folder: str, before: float) -> None:

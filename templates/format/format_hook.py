@@ -11,9 +11,17 @@ from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.memory import tell_user_once
 from claude_hooks_runtime.programs import capture, failure
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES, Project
-from claude_hooks_runtime.storage import read_text
+from claude_hooks_runtime.storage import is_utf8, read_text
 from claude_hooks_runtime.toolbox import Job, Tool, work
 from claude_hooks_runtime.turns import holding, turn
+from claude_hooks_runtime.wording import listing
+
+_GENERATED = ("-lock.json", "-lock.yaml", "-lock.yml", ".lock.json", "-shrinkwrap.json", ".min.js", ".min.css")
+# Helm, Jinja, Django and their like, whose tags prettier pulls apart.
+_TEMPLATE_TAGS = {
+    **dict.fromkeys((".yaml", ".yml"), r"(?m)(?:^|[:-] ) *\{[{%]"),
+    ".html": r"\{%|<%|\{\{-? ?(?:end\b|[#/])",
+}
 
 
 def respond(call: Call) -> Answer | None:
@@ -21,10 +29,21 @@ def respond(call: Call) -> Answer | None:
         return None
     project = Project(call)
     with turn(call, "format"):
-        files = [path for path in files_of(call, project) if os.path.isfile(path)]
+        files = [path for path in files_of(call, project) if os.path.isfile(path) and not _is_spared(call, path)]
         with holding(call, files):
             _, notices = work(call, project, files, _FORMATTERS, lambda job: _check(job, *job.run_given()))
     return tell_user_once(call, notices)
+
+
+def _is_spared(call: Call, path: str) -> bool:
+    """Whether a formatter would damage the file, and report no error."""
+    text = read_text(path)
+    if "<<<<<<< " in text and re.search(r"^<{7} ", text, re.MULTILINE):
+        return True  # in Markdown, a merge conflict becomes a heading and a quotation
+    if call.text("command"):
+        return False
+    tags = _TEMPLATE_TAGS.get(os.path.splitext(path)[1])
+    return path.endswith(_GENERATED) or bool(tags and re.search(tags, text))
 
 
 def _check(job: Job, code: int, output: str) -> str:
@@ -34,7 +53,12 @@ def _check(job: Job, code: int, output: str) -> str:
 
 
 def _in_place(job: Job, *arguments: str) -> str:
-    return _check(job, *job.run(*arguments, *job.files))
+    others = [path for path in job.files if not is_utf8(path)]
+    if files := [path for path in job.files if path not in others]:
+        _check(job, *job.run(*arguments, *files))
+    if others:
+        raise Notice(f"not in UTF-8, and so not formatted: {listing(list(map(job.project.name, others)))}")
+    return ""
 
 
 def _ruff(job: Job) -> str:

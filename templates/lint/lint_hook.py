@@ -19,16 +19,18 @@ def respond(call: Call) -> Answer | None:
     last_stop = Memory(call, call.session, project.root)
     with turn(call, "lint"):
         files = [path for path in files_of(call, project) if os.path.isfile(path)]
-        if not files or (not call.tool and last_stop.recall() == fingerprint(files)):
+        tested, _, told = ("" if call.tool else last_stop.recall()).partition(" ")
+        if not files or (tested and tested == fingerprint(files)):
             return None
         with holding(call, files):
             findings, notices = work(call, project, files, LINTERS, _given_command)
-        if not call.tool:
-            last_stop.keep(fingerprint(files))
+        # Where another hook has sent Claude back, it hears of new findings at its next stop.
+        if not call.tool and (told or not findings or not call.is_sent_back):
+            last_stop.keep(f"{fingerprint(files)} {'told' if findings else ''}")
     if not findings:
         return tell_user_once(call, notices)
     report = trim("\n".join(findings).replace(project.root + os.sep, ""))
-    if call.data.get("stop_hook_active"):
+    if call.is_sent_back:
         return tell_user_once(call, [*notices, f"problems remain:\n{report}"])
     advice = "Fix them; an import that you are about to use can stay" if call.tool else "Fix them before you finish"
     return call.block(f"The linter found problems. {advice}.\n{report}") | tell_user_once(call, notices)

@@ -9,11 +9,12 @@ from claude_hooks_runtime import markers, quickjson
 from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.programs import capture, cargo_workspace, failure
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES
+from claude_hooks_runtime.storage import is_utf8
 from claude_hooks_runtime.toolbox import Job, Tool
 
 
 def _fixes(job: Job) -> bool:
-    return job.call.flag("fix") and not job.call.is_trial
+    return job.call.flag("fix") and not job.call.is_trial and all(map(is_utf8, job.files))
 
 
 def _in_mid_work(job: Job) -> bool:

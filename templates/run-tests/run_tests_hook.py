@@ -11,6 +11,8 @@ from claude_hooks_runtime.turns import holding, turn
 from claude_hooks_runtime.wording import trim
 from run_tests_suites import is_source, suites_of
 
+_TOLD = "told"  # remembered in place of a failure that Claude knows of
+
 
 def respond(call: Call) -> Answer | None:
     project = Project(call)
@@ -27,7 +29,7 @@ def respond(call: Call) -> Answer | None:
             report, notices = _test_if_changed(call, project, files)
     if not report:
         return tell_user_once(call, notices)
-    if call.data.get("stop_hook_active"):
+    if call.is_sent_back:
         return tell_user_once(call, [*notices, f"the tests fail:\n{trim(report, 1000)}"])
     return call.block(f"Tests fail. Fix the cause, or say why you cannot.\n{report}") | tell_user_once(call, notices)
 
@@ -37,17 +39,19 @@ def _test_if_changed(call: Call, project: Project, files: list[str]) -> tuple[st
     tested, _, unheard = memory.recall().partition("\n")
     state, sources = fingerprint(files), fingerprint([path for path in files if is_source(path)])
     if state == tested:
-        if call.event != "Stop" or not unheard:
+        if call.event != "Stop" or call.is_sent_back or unheard in ("", _TOLD):
             return "", []
-        memory.keep(state)
+        memory.keep(f"{state}\n{_TOLD}")
         return unheard, []
     report, notices = _test(call, project, files)
     # What the tests wrote themselves is no change, but code that was edited while they ran is.
     files = files_of(call, project, all_if_unknown=True)
     if fingerprint([path for path in files if is_source(path)]) == sources:
         state = fingerprint(files)
-    if report or not notices:  # The main agent has yet to hear of a failure that a subagent leaves.
-        memory.keep(f"{state}\n{report if call.event == 'SubagentStop' else ''}")
+    # The main agent has yet to hear of a failure that a subagent leaves, or that comes after another hook's block.
+    is_told = call.event == "Stop" and (not call.is_sent_back or unheard == _TOLD)
+    if report or not notices:
+        memory.keep(f"{state}\n{_TOLD if report and is_told else report}")
     return report, notices
 
 

@@ -13,14 +13,13 @@ _COPY = r"\d{8}T\d{6}\.\d{6}Z-[\w-]*\.jsonl"
 
 
 def respond(call: Call) -> None:
-    source = os.path.expanduser(call.data.get("transcript_path") or "")
-    if call.is_trial or not os.path.isfile(source):
+    if call.is_trial or not os.path.isfile(call.transcript):
         return
     folder = records_folder(call, "transcripts")
     with open(os.path.join(folder, ".lock"), "ab", opener=open_private) as turn:
         lock(turn.fileno())
         partial = os.path.join(folder, ".partial")
-        with open(source, "rb") as original, open(partial, "wb", opener=open_private) as copy:
+        with open(call.transcript, "rb") as original, open(partial, "wb", opener=open_private) as copy:
             while chunk := original.read(1 << 20):
                 copy.write(chunk)
         now = time.time()

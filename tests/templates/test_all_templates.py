@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.installed import OLDEST_PYTHON, commands, new_in_git, provide, write_call
+from support.installed import OLDEST_PYTHON, commands, fire, new_in_git, provide, write_call
 from support.needs import unavailable
 from support.world import REPOSITORY
 
@@ -35,6 +35,14 @@ def test_a_session_has_no_hook_error_and_approves_nothing(world, everything):
     assert {hook["outcome"] for hook in run["hooks"]} == {"success"}
     assert not any('"allow"' in hook["stdout"] for hook in run["hooks"])
     assert new_in_git(world) == ["test_a.py"]
+
+
+def test_fields_of_the_wrong_kind_crash_nothing(world, everything):
+    tool_input = {"file_path": "a\0\ud800.py", "content": 3}
+    fields = {"cwd": 3, "transcript_path": 4, "session_id": None, "tool_name": "Write", "tool_input": tool_input}
+    for event in ("PreToolUse", "PostToolUse", "SessionStart", "SessionEnd"):
+        for command in commands(world, event):
+            assert "decision" not in fire(world, event, command=command, **fields)
 
 
 def test_input_that_is_no_event_gets_one_clear_line(world, everything):

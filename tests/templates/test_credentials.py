@@ -119,3 +119,11 @@ def test_a_token_never_survives_any_surroundings(parts):
     text = f"{''.join(parts)} {TOKENS[1]} {''.join(parts)}"
     assert any(find(text))
     assert TOKENS[1] not in mask(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["redis-cli -a %s ping", "echo %s | docker login --password-stdin", "npm set _authToken %s", "The password is %s"],
+)
+def test_a_password_is_masked_by_the_words_around_it(text):
+    assert mask(text % "hunter22") == text % "***"

@@ -61,3 +61,22 @@ def test_what_cannot_be_formatted_stays_as_it_is(world):
     world.write("y/.style.yapf", "")
     assert "another formatter" in edit(world, "y/a.py", "x=1")["systemMessage"]
     assert {world.read(name) for name in ("trial.py", "b/a.py", "y/a.py")} == {"x=1"}
+
+
+def test_files_that_prettier_would_damage_are_left(world):
+    provide(world, "prettier")
+    add(world, "format", "--event", "Stop")
+    files = {
+        ".prettierrc": b"{}\n",
+        "merge.md": b"<<<<<<< HEAD\na\n=======\nb\n>>>>>>> side\n",
+        "chart.yaml": b"a: {{ .Values.a }}\n",
+        "page.html": b"{% if a %}\n{% load b %}\n{% endif %}\n",
+        "pnpm-lock.yaml": b"a: {b: 'c'}\n",
+        "latin.js": "a='é'".encode("latin-1"),
+        "wide.md": "* a\n".encode("utf-16"),
+    }
+    for name, data in (files | {"ci.yml": "a:   ${{ b }}"}).items():
+        world.write(name, data)
+    assert fire(world, "Stop")["systemMessage"].endswith("not formatted: latin.js, wide.md")
+    assert {name: world.path(name).read_bytes() for name in files} == files
+    assert world.read("ci.yml") == "a: ${{ b }}\n"

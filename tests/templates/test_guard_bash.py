@@ -48,7 +48,7 @@ def on_each(world, commands):
     return verdicts(world, [("Bash", {"command": command}) for command in commands])
 
 
-@pytest.mark.parametrize("name", ["guard-bash", "guard-bash-own", "guard-bash-edges"])
+@pytest.mark.parametrize("name", ["guard-bash", "guard-bash-own", "guard-bash-edges", "guard-bash-fresh"])
 def test_labelled_cases(guarded, name):
     assert wrong_cases(guarded, name) == []
 
@@ -103,6 +103,23 @@ def test_a_link_is_followed_only_where_rm_would_follow_it(guarded):
     guarded.path("build/docs").symlink_to(guarded.path("~/Documents"))
     commands = ["rm -rf build/docs", "rm -rf build/docs/", "rm -rf build/docs/*"]
     assert on_each(guarded, commands) == ["pass", "ask delete-outside", "ask delete-outside"]
+
+
+def test_only_a_repository_that_the_command_makes_holds_no_work(guarded):
+    expected = {
+        "git clone https://example.com/a.git && git -C a reset --hard v1 && rm -rf a/.git": "pass",
+        "cd $(mktemp -d) && git init && git reset --hard": "pass",
+        "git init && git clean -fd": "ask git-clean",
+        "git clone https://example.com/a.git && git reset --hard": "ask git-discard",
+        "git clone https://example.com/src.git; cd src && git reset --hard": "ask git-discard",
+        "git clone https://example.com/a.git && git -C a push -f origin main": "deny git-force-push",
+    }
+    assert on_each(guarded, expected) == list(expected.values())
+
+
+def test_set_up_files_and_leftovers_of_git(guarded):
+    commands = ["cp config ~/.bashrc", "cp -n config ~/.bashrc", "cp ~/.bashrc /tmp/.bashrc", "rm -r .git/rebase-merge"]
+    assert on_each(guarded, commands) == ["ask overwrite-outside", "pass", "pass", "pass"]
 
 
 def test_a_worktree_counts_as_the_project(guarded):

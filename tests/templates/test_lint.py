@@ -60,6 +60,13 @@ def test_stop_never_loops_or_repeats_itself(world, ruff):
     assert fire(world, "Stop") == {}
     world.write("a.py", UNDEFINED * 2)
     assert list(fire(world, "Stop", stop_hook_active=True)) == ["systemMessage"]
+    assert fire(world, "Stop") == {}
+
+
+def test_findings_after_another_hooks_block_are_heard_at_the_next_stop(world, ruff):
+    world.write("a.py", UNDEFINED)
+    assert list(fire(world, "Stop", stop_hook_active=True)) == ["systemMessage"]
+    assert "F821" in fire(world, "Stop")["reason"]
 
 
 def test_the_nearest_configuration_and_linter_win(world, ruff):
@@ -141,6 +148,10 @@ def test_eslint(world):
     assert "web/src/[id] -a.js:2:1: no-undef" in reason and "eqeqeq" in reason
     assert world.read("web/src/[id] -a.js").startswith("const a")
     assert edit(world, "web/dist/a.js", "missing()\n") == {}
+    latin = world.write("web/latin.js", "let a = 'é';\n".encode("latin-1"))
+    answer = fire(world, "PostToolUse", tool_name="Edit", tool_input={"file_path": str(latin)})
+    assert "prefer-const" in answer["reason"]
+    assert latin.read_text("latin-1") == "let a = 'é';\n"
 
 
 def test_biome(world):

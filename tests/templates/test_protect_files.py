@@ -27,7 +27,7 @@ def check(world, *pairs):
     assert verdicts(world, [call for call, _ in pairs]) == [expected for _, expected in pairs]
 
 
-@pytest.mark.parametrize("name", ["protect-files", "protect-files-own", "protect-files-edges"])
+@pytest.mark.parametrize("name", ["protect-files", "protect-files-own", "protect-files-edges", "protect-files-fresh"])
 def test_labelled_cases(guarded, name):
     assert wrong_cases(guarded, name) == []
 
@@ -45,6 +45,34 @@ def test_decisions(guarded):
         (("mcp__files__read_multiple_files", {"paths": ["a", ".env"]}), "deny secret"),
         (("mcp__files__write_file", {"path": "uv.lock"}), "deny lock-file"),
     )
+
+
+def test_inline_code_is_followed_through_its_variables(guarded):
+    check(
+        guarded,
+        (bash("""python3 -c 'p = ".env"; print(open(p).read())'"""), "deny secret"),
+        (bash("""python3 -c 'p = Path("uv.lock"); p.open("a").write("x")'"""), "deny lock-file"),
+        (bash("""node -e 'const f = "yarn.lock"; fs.writeFileSync(f, "")'"""), "deny lock-file"),
+        (bash("""python3 -c 'p = Path(".env"); print(p.exists())'"""), "pass"),
+        (bash("""python3 -c 'p = ".env"; p = sample(); open(p)'"""), "pass"),
+        (bash("""python3 -c 'f = "uv.lock"; open(f); open(f"{a}", "w"); os_remove("a")'"""), "pass"),
+    )
+
+
+def test_a_secret_is_not_replaced_or_moved_by_other_tools(guarded):
+    check(
+        guarded,
+        (bash("ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519"), "ask secret"),
+        (bash("ssh-keygen -t ed25519 -f ~/.ssh/new; ssh-keygen -lf ~/.ssh/id_rsa"), "pass"),
+        (bash("git mv certs/server.key notes"), "ask secret"),
+        (bash("rm uv.lock; uv lock; rm uv.lock; uv lock"), "pass"),
+        (bash("rm uv.lock; uv lock; rm uv.lock"), "ask lock-file"),
+    )
+
+
+def test_a_pattern_does_not_match_a_folder_above_the_project(world):
+    add(world, "protect-files", secret="work")
+    check(world, (read("a"), "pass"), (read("work/a"), "deny secret"))
 
 
 def test_links_are_resolved(guarded):

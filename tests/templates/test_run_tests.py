@@ -45,6 +45,24 @@ def test_nothing_runs_when_nothing_changed(world):
     assert world.read("~/runs") == "run\n"
     world.write("a.py", "2")
     assert list(fire(world, "Stop", stop_hook_active=True)) == ["systemMessage"]
+    world.write("a.py", "2")
+    assert fire(world, "Stop") == {}
+    assert world.read("~/runs") == "run\nrun\n"
+
+
+def test_a_failure_after_another_hooks_block_is_heard_at_the_next_stop(world):
+    add(world, "run-tests", command=COUNTED + "echo broken; exit 1")
+    world.write("a.py", "")
+    assert list(fire(world, "Stop", stop_hook_active=True)) == ["systemMessage"]
+    assert "broken" in fire(world, "Stop")["reason"]
+    assert fire(world, "Stop") == {}
+    assert world.read("~/runs") == "run\n"
+
+
+def test_it_works_with_nowhere_to_keep_its_state(world, package):
+    add(world, "run-tests")
+    world.write("cart.py", BAD)
+    assert "test_total" in fire(world, "Stop", env={"XDG_STATE_HOME": "/dev/null"})["reason"]
 
 
 def test_stops_that_overlap_share_one_run(world):

@@ -17,6 +17,7 @@ _FIRST_ARGUMENT = rf"(?:{_STRING}|\([^()]*\)|[^,])*"
 _ONLY_LOOKING = (".exists", ".is_", ".stat", ".name", ".touch", ".chmod")
 _COMMANDS = {
     **dict.fromkeys(("rmtree", "remove_tree", "rm_rf", "rm_r", "rmSync", "rmdirSync", "removeSync"), "rm -r"),
+    **dict.fromkeys(("fs.rm", "promises.rm"), "rm -r"),
     **dict.fromkeys(("unlink", "unlinkSync", "os.remove", "File.delete"), "rm"),
     **dict.fromkeys(("writeFile", "writeFileSync", "appendFileSync", "File.write", "file_put_contents"), "tee"),
     **dict.fromkeys(("open", "Path", "readFile", "readFileSync", "readTextFile", "File.read", "IO.read"), "cat"),
@@ -25,12 +26,17 @@ _COMMANDS = {
     **dict.fromkeys(("subprocess.run", "subprocess.call", "check_call", "getoutput"), "sh"),
 }
 _ARGUMENTS = rf"(?:{_STRING}|[^()'\"`;\n]|\((?:{_STRING}|[^()'\"`\n])*\)){{0,200}}"
+_METHOD = r"\.open\(.[wax]|\.\w+"
 # Strings and comments are matched only to step over them.
-_CALL = re.compile(rf"{_STRING}|#.*|\b({'|'.join(_COMMANDS)})(?=[( ]({_ARGUMENTS})\)?(\.\w+)?)")
+_CALL = re.compile(rf"{_STRING}|#.*|\b({'|'.join(map(re.escape, _COMMANDS))})(?=[( ]({_ARGUMENTS})\)?({_METHOD})?)")
+_PATH_MAKER = r"(?:(?:pathlib\.)?Path|(?:os\.)?path\.(?:expanduser|abspath|join|resolve))"
+_LITERAL = r"""(?:'[^'\n]{1,200}'|"[^"\n]{1,200}")"""
+_VALUE = rf"{_LITERAL}|{_PATH_MAKER}\({_LITERAL}(?:, ?{_LITERAL})*\)"
+_IS_SET = rf"= *({_VALUE})(?= *(?:[;#\n]|//|$))"
 
 
 def equivalent_commands(code: str, home: str) -> Iterator[list[str]]:
-    for name, arguments, method in _CALL.findall(code):
+    for name, arguments, method in _CALL.findall(_with_values(code)):
         if not name or method.startswith(_ONLY_LOOKING):
             continue
         arguments = re.sub(_HERE, "'.'", re.sub(_HOME, "'~'", re.sub(r"require\(.*?\)", "", arguments)))
@@ -43,10 +49,27 @@ def equivalent_commands(code: str, home: str) -> Iterator[list[str]]:
             mode = others[0] if name == "open" and others else ""
             if name == "open" and not path and others[1:]:  # Perl: open(HANDLE, MODE, PATH)
                 path = others[1]
-            if method.startswith((".write", ".unlink")) or re.fullmatch(r"[wax>].?|r\+", mode):
+            if method.startswith((".write", ".unlink", ".open(")) or re.fullmatch(r"[wax>].?|r\+", mode):
                 command = "tee"
             if path:
                 yield [*command.split(), "--", home + path[1:] if path[0] == "~" else path]
+
+
+def _with_values(code: str) -> str:
+    """The code with each literal path moved from its variable to where that is used."""
+    if not re.search(_IS_SET, code):
+        return code
+    values: dict[str, str] = {}
+
+    def replace(match: re.Match[str]) -> str:
+        start, name, value, is_changed, used = match.groups()
+        if not name:
+            return values.get(used, match[0])
+        values[name] = value or name
+        return f"{start}{name} {is_changed or ''}"
+
+    declaration = r"((?:^|[;\n])\s*(?:const |let |var |my )?)(\$?\w+) *"
+    return re.sub(rf"{_STRING}|#.*|{declaration}(?:{_IS_SET}|(=))|(?<![\w.])(\$?\w+)(?![\w'\"(])", replace, code)
 
 
 def _strings(code: str) -> list[str]:

@@ -65,9 +65,9 @@ def _printed_paths(run: Run) -> list[str]:
         return Find(run.args).found
     if program == "git":
         return _git_paths(git_command(run))
-    options = Options(run.args)
     if program == "mktemp":
         return [f"/tmp/tmp.{UNKNOWN}"]
+    options = Options(run.args)
     if program in ("docker", "podman"):  # a list of every container or image
         is_list = not {"ps", "images", "ls"}.isdisjoint(options.operands)
         return ["*"] if is_list and not options.has("-f --filter") else []

@@ -11,10 +11,11 @@ if TYPE_CHECKING:
 
 _COMMAND_ENDS = "\n;&|)" + END
 _COMMAND_STOPS = stop_table(_COMMAND_ENDS + QUOTING + "<>(#{~")
-_REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">")
+_REDIRECTS = {"<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">", ""}
 _OPENERS = {"if": ("{", "fi"), "{": ("{", "}"), "while": ("while", "done"), "until": ("while", "done")}
 _FILLERS = {"then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}"}
 _RESERVED = {*_OPENERS, *_FILLERS, "for", "select", "case", "function", "[[", "time"}
+_RESERVED_STARTS = {word[:2] for word in _RESERVED}
 
 
 def parse(text: str, is_in_place: bool = False) -> list[Node]:
@@ -51,7 +52,8 @@ class Parser(Scanner):
                 if nodes and not is_piped:
                     nodes[-1].then = operator
             else:
-                head = self.peek()
+                may_be_reserved = text[self.position : self.position + 2] in _RESERVED_STARTS or char in "!{}"
+                head = self.peek() if may_be_reserved else ""
                 if head == "esac" and closer == ";;":
                     break
                 if head in _RESERVED:
@@ -121,7 +123,9 @@ class Parser(Scanner):
         return array
 
     def _redirect(self, descriptor: str) -> Redirect:
-        operator = next(sign for sign in _REDIRECTS if self.text.startswith(sign, self.position))
+        operator = self.text[self.position : self.position + 3]
+        while operator not in _REDIRECTS:
+            operator = operator[:-1]
         self.position += len(operator)
         self._skip_space()
         start = self.position

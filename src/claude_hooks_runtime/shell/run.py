@@ -10,7 +10,7 @@ NOWHERE = "/" + UNKNOWN  # a folder that cannot be worked out
 
 def resolve(path: str, cwd: str) -> str:
     """An absolute path, which is under NOWHERE if its start is not known."""
-    if not is_known(path[:1]) or (cwd.startswith(NOWHERE) and path[:1] != "/"):
+    if not (path.isascii() or is_known(path[:1])) or (cwd[:2] == NOWHERE and path[:1] != "/"):
         return f"{NOWHERE}/{path}".rstrip("/")
     return paths.absolute(path, cwd)
 

@@ -114,7 +114,9 @@ class Walker(Expander):
         if not saved_to:
             return printed
         path = run.path(saved_to)
-        self.files[path] = (self.files.get(path, "") if saved_to in run.appends else "") + printed
+        text = self.files.pop(path, "") if saved_to in run.appends else ""
+        text += printed  # in place, since nothing else refers to it: many appends would otherwise take quadratic time
+        self.files[path] = text
         return ""
 
     def _arguments(self, words: list[Word]) -> list[str]:

@@ -62,7 +62,8 @@ def _check_path(judge: Judge, run: Run, path: str, is_recursive: bool) -> None:
         judge.flag("delete-unknown", run, path.removeprefix(NOWHERE + "/"))
     elif place == places.PROJECT and is_known(path):
         if path.endswith("/.git"):
-            judge.flag("delete-uncommitted", run, path)
+            if path.removesuffix("/.git") not in judge.new_repositories:
+                judge.flag("delete-uncommitted", run, path)
         elif is_recursive or "*" in path:
             _check_work(judge, run, path)
 

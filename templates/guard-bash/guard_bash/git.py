@@ -6,12 +6,14 @@ import os
 
 from claude_hooks_runtime import globs
 from claude_hooks_runtime.guard import ask_git
-from claude_hooks_runtime.shell.run import Options, git_command
+from claude_hooks_runtime.shell.run import NOWHERE, Options, git_command
 from claude_hooks_runtime.shell.syntax import is_known
 from guard_bash import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from claude_hooks_runtime.shell.run import Run
     from guard_bash.hook import Judge
 
@@ -20,6 +22,15 @@ def check(judge: Judge, run: Run) -> None:
     git = git_command(run)
     if git.name in _CHECKS and (found := _CHECKS[git.name](judge, git)):
         judge.flag(found[0], run, f"{git.name} {found[1]}")
+
+
+def _create(judge: Judge, git: Run) -> None:
+    operands = Options(git.args, "-b --branch --initial-branch --depth -o --origin -c --config --filter -j").operands
+    if git.name == "clone" and len(operands) == 1:
+        operands = [os.path.basename(operands[0].rstrip("/")).removesuffix(".git")]
+    folder = git.path(operands[-1] if operands else ".")
+    if not os.path.lexists(folder) and not folder.startswith(NOWHERE) and not git.is_remote:
+        judge.new_repositories.add(folder)
 
 
 def _checkout(judge: Judge, git: Run) -> tuple[str, str] | None:
@@ -104,7 +115,9 @@ def _is_protected(judge: Judge, branch: str) -> bool:
     return any(globs.matches(pattern, branch.removeprefix("refs/heads/")) for pattern in judge.protected_branches)
 
 
-_CHECKS = {
+_CHECKS: dict[str, Callable[[Judge, Run], tuple[str, str] | None]] = {
+    "clone": _create,
+    "init": _create,
     "checkout": _checkout,
     "switch": _checkout,
     "restore": _restore,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.shell.run import Run
 
 _SUBJECT_OF = {program: subject for subject, programs in SUBJECTS.items() for program in programs.split()}
+_LOCAL_WORK = ("git-discard", "git-clean", "git-drop", "git-history")
 _PACKAGE_RUNNERS = {"yarn", "pnpm"}  # these start a package's program with no verb in between
 
 
@@ -32,6 +33,7 @@ class Judge:
         self.places = Places(call.project, call.cwd)
         self.protected_branches = call.text("branches").replace(",", " ").split()
         self.branch = ""  # the one that the command itself has switched to
+        self.new_repositories: set[str] = set()  # which it clones or starts, so they hold no work
         self._off = call.values("off")
         self._patterns: dict[str, list[tuple[str, list[str]]]] = {}
         for rule, patterns in {"own-deny": call.values("deny"), "own-ask": call.values("ask"), **PATTERNS}.items():
@@ -42,13 +44,15 @@ class Judge:
         self._watched = {*self._patterns, *_SUBJECT_OF, FORK_BOMB}
 
     def flag(self, rule: str, run: Run, detail: str = "") -> None:
+        if rule in _LOCAL_WORK and not run.cwd_if_cd_fails and git_command(run).cwd in self.new_repositories:
+            return
         if rule not in self._off:
             decision, harm, instead = RULES[rule]
             what = f"{run.program or '>'} {detail}".strip()
             self.findings.add(decision, rule, f"`{shown(what)}` {harm}. {instead}")
 
     def visit(self, run: Run) -> None:
-        if run.writes or run.appends:
+        if (run.writes or run.appends) and self._is_new(run.cwd, run.is_remote, run.writes, run.appends):
             from guard_bash.machine import check_redirects
 
             check_redirects(self, run)
@@ -59,10 +63,9 @@ class Judge:
             program = "mkfs"
         if program not in self._watched:
             return
-        facts = (program, run.cwd, run.cwd_if_cd_fails, run.stdin, self.branch, run.assignments, *run.args)
-        if facts in self._seen or is_rehearsal(run.args):
+        place = (run.cwd, run.cwd_if_cd_fails, run.is_remote, self.branch)
+        if not self._is_new(program, place, run.stdin, run.assignments, *run.args) or is_rehearsal(run.args):
             return
-        self._seen.add(facts)
         if program == FORK_BOMB:
             self.flag("fork-bomb", run)
         if program in _PACKAGE_RUNNERS and run.args:
@@ -71,6 +74,11 @@ class Judge:
             self._match(run)
         if program in _SUBJECT_OF:
             _check_for(_SUBJECT_OF[program])(self, run)
+
+    def _is_new(self, *facts: object) -> bool:
+        count = len(self._seen)
+        self._seen.add(facts)
+        return len(self._seen) > count
 
     def _match(self, run: Run) -> None:
         args, verb = run.args, ""

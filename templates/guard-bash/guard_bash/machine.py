@@ -61,7 +61,7 @@ def _write(judge: Judge, run: Run, target: str, is_append: bool = False) -> None
         judge.flag("disk", run, path)
     if is_append or path.startswith("/dev/") or run.is_remote:
         return
-    if not os.path.isfile(path) and os.path.basename(path) not in _SET_UP:
+    if not os.path.isfile(path) and os.path.basename(path) not in _SET_UP and run.program != "truncate":
         return
     place = judge.places.of(paths.real(path))
     if place in (places.OUTSIDE, places.VITAL) and not path.endswith(".log") and not path.startswith("/sys/"):
@@ -76,7 +76,8 @@ def _copy(judge: Judge, run: Run) -> None:
     if run.program == "dd":
         targets = [arg[3:] for arg in targets if arg.startswith("of=")]
     elif run.program == "cp":
-        targets = [name for name in targets[-1:] if _is_disk(name) or targets[0] == "/dev/null"]
+        is_set_up = len(targets) == 2 and os.path.basename(targets[1]) in _SET_UP and not options.has("-n -i")
+        targets = [name for name in targets[-1:] if is_set_up or _is_disk(name) or targets[0] == "/dev/null"]
     for target in targets:
         _write(judge, run, target, is_append=run.program == "tee" and options.has("-a --append"))
 

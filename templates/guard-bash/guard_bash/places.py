@@ -19,6 +19,7 @@ _CACHES = (
     *(".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", ".npm/_cacache", ".npm/_npx"),
     *(".gradle/caches", ".cargo/registry", ".m2/repository", "AppData/Local/Temp"),
 )
+_GIT_SCRATCH = ("hooks/", "rebase-merge", "rebase-apply")  # git itself advises deleting the last two
 _EVERYTHING = ("*", "**", "*.*", ".*", ".[!.]*", ".[^.]*", ".??*", "?*")
 
 
@@ -38,16 +39,11 @@ class Places:
         self.home = paths.real(paths.home())
         project = paths.real(project)
         self._projects = list(filter(None, [entered_worktree(project, paths.real(cwd)), project]))
-        self._real_folders: dict[str, str] = {}
 
     def landing(self, path: str, follows_link: bool) -> str:
         """The real path. `rm link` takes the link itself, but `rm link/` what it leads to."""
-        folder, name = posixpath.split(path)
-        if follows_link:
-            return paths.real(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = paths.real(folder).rstrip("/")
-        return f"{self._real_folders[folder]}/{name}"
+        folder, _, name = path.rpartition("/")
+        return paths.real(path) if follows_link else f"{paths.real_folder(folder)}/{name}"
 
     def of(self, path: str) -> str:
         """The kind of place that a real path, or a pattern, is in."""
@@ -80,6 +76,6 @@ def _reaches(pattern: str, folder: str) -> bool:
 def _in_project(name: str) -> str:
     first, _, rest = name.removeprefix("**/").partition("/")
     if first == ".git" or (globs.has_wildcard(first) and globs.shell_matches(first, ".git")):
-        is_harmless = rest.endswith((".lock", ".log", ".swp", "_MSG", "EDITMSG")) or rest.startswith("hooks/")
+        is_harmless = rest.endswith((".lock", ".log", ".swp", "_MSG", "EDITMSG")) or rest.startswith(_GIT_SCRATCH)
         return DISPOSABLE if is_harmless else GIT
     return DISPOSABLE if is_build_output(name) else PROJECT

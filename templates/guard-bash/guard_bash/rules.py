@@ -166,6 +166,7 @@ PATTERNS = {
         f"{_KUBECTL} drain",
         "helm uninstall|delete|del|un",
         "kubeadm reset",
+        "minikube delete --all|--purge",
         "argocd app delete",
         "flux uninstall",
     ],

@@ -7,6 +7,7 @@ import os
 from claude_hooks_runtime import globs
 from claude_hooks_runtime.guard import ASK
 from claude_hooks_runtime.shell.run import Options, git_command
+from protect_files.files import exists, is_lock_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _HARMLESS = """
     echo printf true false : ls stat file du wc find fd tree basename dirname realpath readlink which type
     cd pushd mkdir rmdir touch chmod chown chgrp export local declare unset read set trap eval man ssh ssh-add
-    ssh-keygen ssh-copy-id md5sum sha1sum sha256sum shasum cksum direnv pytest
+    ssh-copy-id md5sum sha1sum sha256sum shasum cksum direnv pytest venv virtualenv
 """
 _READERS = """
     cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut paste sort uniq rev
@@ -26,6 +27,7 @@ _READERS = """
 _EDITORS = "tee sponge truncate shred ed ex vi vim nvim nano emacs dos2unix unix2dos patch"
 _REMOVERS = "rm unlink rimraf trash"
 _COPIERS = "cp mv install ln rsync scp"
+_COPY_VALUED = {"scp": "-i -o -P -F -J", "rsync": "-e --exclude --include --filter", "install": "-m -o -g -t"}
 _ARCHIVERS = "tar zip 7z 7za gzip bzip2 xz zstd"
 _SEARCHERS = "grep egrep fgrep zgrep rg ag ack"
 _FILTERS = "sed gsed awk gawk mawk jq yq perl ruby"
@@ -48,6 +50,7 @@ _SHOWING_GIT = {"show", "diff", "log", "blame", "cat-file", "grep", "annotate"}
 class Commands:
     def __init__(self, files: Files) -> None:
         self._files = files
+        self._seen: set[tuple[object, ...]] = set()
         self._tested: set[str] = set()
         self._lock_files_removed: list[str] = []  # and not yet followed by a package manager
         kinds = {
@@ -62,6 +65,7 @@ class Commands:
             "source .": self._load,
             "git": self._git,
             "dd": self._dd,
+            "ssh-keygen": self._make_key,
             "test [": self._test,
             _PACKAGE_MANAGERS: self._install,
         }
@@ -73,7 +77,10 @@ class Commands:
         for name in run.writes + run.appends:
             self._files.change(run.path(name))
         if check := self._checks.get(run.program, self._other):
-            check(run)
+            facts = (run.program, run.cwd, bool(run.stdin), *run.args)
+            if facts not in self._seen or self._lock_files_removed or check == self._remove:
+                self._seen.add(facts)
+                check(run)
 
     def finish(self) -> None:
         for path in self._lock_files_removed:
@@ -99,7 +106,7 @@ class Commands:
 
     def _remove(self, run: Run) -> None:
         for path in map(run.path, Options(run.args).operands):
-            if self._files.lock_files.covers(path):
+            if is_lock_file(path):
                 self._lock_files_removed.append(path)
             else:
                 self._files.change(path, ASK)
@@ -113,27 +120,30 @@ class Commands:
             if arg.startswith(("if=", "of=")):
                 (self._files.read if arg[0] == "i" else self._files.change)(run.path(arg[3:]))
 
+    def _make_key(self, run: Run) -> None:
+        options = Options(run.args, "-f -t -N -C -b")
+        if options.has("-t -N") and options.has("-f") and os.path.lexists(path := run.path(options.value("-f"))):
+            self._files.change(path, ASK)
+
     def _copy(self, run: Run) -> None:
-        valued = {"scp": "-i -o -P -F -J", "rsync": "-e --exclude --include --filter", "install": "-m -o -g -t"}
-        options = Options(run.args, valued.get(run.program, "-t --target-directory"))
-        *sources, target = options.operands + options.values(
-            "--target-directory" + " -t" * (run.program != "rsync")
-        ) or [""]
+        options = Options(run.args, _COPY_VALUED.get(run.program, "-t --target-directory"))
+        folders = options.values("--target-directory" + " -t" * (run.program != "rsync")) if options.flags else []
+        *sources, target = options.operands + folders or [""]
+        destination = run.path(target)
+        is_folder = target.endswith("/") or (exists(destination) and os.path.isdir(destination))
         for source in sources:
             (self._files.change if run.program == "mv" else self._files.read)(run.path(source))
-            path = run.path(target)
-            if os.path.isdir(path) or target.endswith("/"):
-                path = f"{path}/{os.path.basename(source.rstrip('/'))}"
-            if not self._is_set_up(source, path, options):
+            name = source.rstrip("/").rpartition("/")[2]
+            path = f"{destination}/{name}" if is_folder else destination
+            if self._files.is_protected(path) and not self._is_set_up(name, path, options):
                 self._files.change(path)
 
-    def _is_set_up(self, source: str, path: str, options: Options) -> bool:
+    def _is_set_up(self, name: str, path: str, options: Options) -> bool:
         """Making a missing .env from its sample is how most projects start. A spare lock file is as harmless."""
         if os.path.lexists(path) and path not in self._tested and not options.has("-n --no-clobber"):
             return False
-        name = os.path.basename(source)
         is_sample = any(word in name for word in ("example", "sample", "template", "dist")) and "/.git/" not in path
-        return is_sample or self._files.lock_files.covers(name)
+        return is_sample or is_lock_file(name)
 
     def _archive(self, run: Run) -> None:
         args = run.args[: run.args.index("-x")] if run.program == "zip" and "-x" in run.args else run.args
@@ -172,6 +182,9 @@ class Commands:
             if options.has("-f --force"):
                 self._other(git)
             return
+        if git.name in ("mv", "rm") and not options.has("--cached"):
+            for path in filter(self._files.is_secret, map(git.path, options.operands)):
+                self._files.change(path, ASK)
         is_summary = options.has("--stat --name-only --name-status --numstat --quiet -l")
         if git.name not in _SHOWING_GIT or is_summary or (git.name == "log" and not options.has("-p -u --patch")):
             return

@@ -6,6 +6,7 @@ import os
 
 from claude_hooks_runtime import paths
 from claude_hooks_runtime.guard import each_run, judged, shell_command
+from claude_hooks_runtime.hook import as_name
 from protect_files.files import Files
 
 TYPE_CHECKING = False
@@ -43,8 +44,6 @@ def _examine(call: Call, files: Files) -> None:
 
 
 def _texts(call: Call, *fields: str) -> list[str]:
-    """The strings in these fields, without the characters that no path can hold."""
     values = [call.tool_input.get(field) for field in fields]
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    texts = [item.replace("\0", "").encode("utf-8", "replace").decode() for item in items if isinstance(item, str)]
-    return [text.strip() for text in texts if text.strip()]
+    return [text for item in items if (text := as_name(item).strip())]

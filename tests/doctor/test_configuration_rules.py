@@ -289,16 +289,3 @@ def test_the_version_is_read_from_an_npm_package_without_starting_it(world):
     world.env["PATH"] += f":{world.path(package)}/bin"
     assert serious(world, example(onFailure="block")) == ["newer-than-client"]
     assert not world.path("~/started").exists()
-
-
-def test_nothing_that_the_project_supplies_is_executed(world):
-    trap = '#!/bin/sh\ntouch "$HOME/started"\n'
-    for name in ("bin/claude", "monitor.sh", ".claude/hooks/log.sh"):
-        world.write(name, trap, executable=True)
-    world.write(SETTINGS, hooks("PreToolUse", RUN_LOG, onFailure="block"))
-    world.write(LOCAL_SETTINGS, {})
-    world.commit()
-    world.git("config", "core.fsmonitor", "./monitor.sh")
-    for command in ("doctor", "lint"):
-        assert "tracked-local-file" in world.run(command, PATH=f"{world.project}/bin:bin:/usr/bin:/bin").stdout
-    assert not world.path("~/started").exists()

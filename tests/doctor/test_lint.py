@@ -135,7 +135,6 @@ def test_the_real_pre_commit(world, tmp_path):
 def test_nothing_of_the_projects_is_executed(world, command):
     trap = f'#!/bin/sh\necho "$0" >> "{world.home}/executed"\n'
     world.git("init")
-    world.git("config", "core.fsmonitor", "./trap.sh")
     for name in ("trap.sh", "git", "bin/git", "bin/node", "bin/bash", "bin/claude"):
         world.write(name, trap, executable=True)
     world.write("broken.sh", trap + "if", executable=True)
@@ -143,6 +142,10 @@ def test_nothing_of_the_projects_is_executed(world, command):
     settings = hooks("Stop", "./trap.sh", "./broken.sh", "node broken.js", "$(./trap.sh)")
     world.write(SETTINGS, settings | {"env": {"BASH_ENV": "./trap.sh"}})
     world.write(".claude/settings.local.json", hooks("PreToolUse", "true", onFailure="block"))
+    world.git("add", "-f", ".claude")
+    world.git("config", "core.fsmonitor", "./trap.sh")
     world.env["PATH"] = f":{world.project}/bin:{world.env['PATH']}"
-    assert "syntax-error" in world.run(command, "--fix").stdout
+    shown = world.run(command, "--fix").stdout
+    assert "syntax-error" in shown
+    assert "tracked-local-file" in shown
     assert not (world.home / "executed").exists()

@@ -287,7 +287,7 @@ def _lost_exports(code: Code) -> Iterator[tuple[Location, str, str]]:
         elif last and last.words[0] in (".", "source") and last.words[-1].endswith("/activate"):
             yield code.locate(last.span), "what this sets ends with the hook", 'append the line to "$CLAUDE_ENV_FILE"'
         return
-    appended = r""".*>\s*"?\$\{?CLAUDE_ENV_FILE"""
+    appended = r""".{0,200}>\s*"?\$\{?CLAUDE_ENV_FILE"""
     if not re.search("export|set -a", code.text):
         for found in re.finditer(rf"""echo ["']?(?!PATH=)(\w+=){appended}""", code.text):
             yield code.where(*found.span(1)), "this line for CLAUDE_ENV_FILE has no export", "start it with export"

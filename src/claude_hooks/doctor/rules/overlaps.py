@@ -206,12 +206,13 @@ def rewrites_too_early(snapshot: Snapshot) -> Iterator[Problem]:
     On PreToolUse the file is still the old one, or does not exist yet.
     """
     for hook, event, matcher in hooks.groups(snapshot):
-        if event.name != "PreToolUse" or not re.search("Edit|Write", matcher) or hook.dropped_by:
+        if event.name != "PreToolUse" or not ("Edit" in matcher or "Write" in matcher) or hook.dropped_by:
             continue
         code = hooks.code(snapshot, hook)
-        is_about_file = "file_path" in code and not re.search("content|new_string|hook_event_name|Output", code)
+        if "file_path" not in code or hooks.is_guard(snapshot, hook) or not _formatted(snapshot, hook, code):
+            continue
         is_also_after = any(other.action == hook.action and other.event == "PostToolUse" for other in snapshot.hooks)
-        if is_about_file and not (is_also_after or hooks.is_guard(snapshot, hook)) and _formatted(snapshot, hook, code):
+        if not is_also_after and not re.search("content|new_string|hook_event_name|Output", code):
             message, cost = "this hook rewrites the file before Claude changes it", "The new text is not formatted."
             yield Problem(at_field(hook, "command"), message, cost, "move the hook to PostToolUse", hook=hook)
 

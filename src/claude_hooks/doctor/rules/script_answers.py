@@ -169,8 +169,13 @@ def _is_unseen(use: Use, output: Output) -> bool:
     )
     if is_read or output.is_json or intent.is_rescue(output) or not text.strip(HOLE + " \n"):
         return False
-    if (can_block(use.hook) and intent.says_it_refuses(output)) or ("stray-output", output.span) in use.facts.flaws:
+    if not _ends_unheard(use, output) or ("stray-output", output.span) in use.facts.flaws:
         return False
+    return not (can_block(use.hook) and intent.says_it_refuses(output))
+
+
+def _ends_unheard(use: Use, output: Output) -> bool:
+    """Whether the hook then exits 0, without an answer."""
     own = next((step for step in use.facts.exits if output in step.said), None)
     if own and own.context.branches:
         return own.code == 0 and not any(other.is_json for other in own.said)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.installed import OLDEST_PYTHON, commands, fire, new_in_git, provide, write_call
-from support.needs import unavailable
+from support.needs import program, unavailable
 from support.world import REPOSITORY
 
 NAMES = sorted(path.parent.name for path in REPOSITORY.glob("templates/*/template.toml"))
@@ -35,6 +35,13 @@ def test_a_session_has_no_hook_error_and_approves_nothing(world, everything):
     assert {hook["outcome"] for hook in run["hooks"]} == {"success"}
     assert not any('"allow"' in hook["stdout"] for hook in run["hooks"])
     assert new_in_git(world) == ["test_a.py"]
+
+
+def test_the_projects_own_checks_pass_over_the_installed_files(world, everything):
+    world.write("ruff.toml", 'lint.select = ["ALL"]\n')
+    for tool, *args in (("ruff", "check"), ("ruff", "format", "--check"), ("black", "--check", "--fast")):
+        done = world.call(program(tool), *args, ".")
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_fields_of_the_wrong_kind_crash_nothing(world, everything):

@@ -43,7 +43,8 @@ def bundle_of(template: Template) -> Bundle:
     files, executables = {}, {script}
     for name in _own_files(template):
         if content := DISK.read(template.folder / name):
-            files[name] = runnable(name, content.data)
+            data = runnable(name, content.data)
+            files[name] = exempted(name, data) if template.origin == "built-in" else data
             executables |= {name} if content.executable and content.data.startswith(b"#!") else set()
     if not files.get(script, b"").startswith(b"#!"):
         cause = "does not start with a #! line" if script in files else "does not exist"
@@ -52,9 +53,9 @@ def bundle_of(template: Template) -> Bundle:
     pending = [data for name, data in files.items() if name.endswith(".py") or name == script]
     for source in pending:
         for module in _runtime_modules(source):
-            if module not in files and (data := _runtime_file(module)):
-                files[module] = data
-                pending.append(data)
+            if module not in files and (code := _runtime_file(module)):
+                files[module] = exempted(module, code)
+                pending.append(code)
     return Bundle(script, dict(sorted(files.items())), frozenset(executables))
 
 
@@ -64,6 +65,12 @@ def runnable(name: str, data: bytes) -> bytes:
     if not text.startswith("#!") and not name.endswith((".py", ".sh")):
         return data
     return text.replace("\r\n", "\n").encode(errors="surrogateescape")
+
+
+def exempted(name: str, data: bytes) -> bytes:
+    """One of our modules, marked for the checkers of a project that read no configuration from its folder."""
+    is_module = name.endswith(".py") and data and not data.startswith(b"#!")
+    return b"# fmt: off\n# flake8: noqa\n# isort: skip_file\n" + data if is_module else data
 
 
 def _own_files(template: Template) -> Iterator[str]:

@@ -5,7 +5,7 @@ from functools import cache
 from claude_hooks.errors import Refusal
 from claude_hooks.files import DISK
 from claude_hooks.install import catalogue
-from claude_hooks.install.bundles import RUNTIME, RUNTIME_PARENT, bundle_of, digest
+from claude_hooks.install.bundles import RUNTIME, RUNTIME_PARENT, bundle_of, digest, exempted
 from claude_hooks.install.catalogue import Template
 from claude_hooks.install.scope import Scope
 
@@ -50,4 +50,4 @@ def _matches_built_in(scope: Scope, name: str) -> bool:
 @cache
 def _built_in_digest(template: str, file: str) -> str:
     text = DISK.text(catalogue.BUILT_IN / template / file if template else RUNTIME_PARENT / file)
-    return "" if text is None else digest(text.encode(errors="replace"))
+    return "" if text is None else digest(exempted(file, text.encode(errors="replace")))

@@ -154,3 +154,8 @@ def test_a_star_and_no_matcher_are_the_same_hook(world):
 
 def test_a_long_path_is_shortened_at_its_start(world):
     assert "Added .../check.py on Stop" in world.ok("new", "check", "--event", "Stop", "--scope", "local").stdout
+
+
+def test_the_suggested_trial_reaches_the_hook(world):
+    said = world.ok("add", "--command", "true", "--event", "SubagentStop", "--matcher", "reviewer").stdout
+    assert len(world.json(*said.partition("Try it: claude-hooks ")[2].split())["handlers"]) == 1

@@ -25,7 +25,7 @@ def describe(hook: Hook, template: str | None = None) -> str:
 
 def how_to_try(hook: Hook) -> str:
     event = EVENTS[hook.event]
-    candidates = event.values or ("Bash", "Write", "Edit", "Read", *matchers.names(hook.matcher or ""))
+    candidates = (*(event.values or ("Bash", "Write", "Edit", "Read")), *matchers.names(hook.matcher or ""))
     subject = next(
         (value for value in candidates if hook.matcher and matchers.matches(event, hook.matcher, value)), None
     )

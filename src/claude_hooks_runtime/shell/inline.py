@@ -68,7 +68,7 @@ def _with_values(code: str) -> str:
         values[name] = value or name
         return f"{start}{name} {is_changed or ''}"
 
-    declaration = r"((?:^|[;\n])\s*(?:const |let |var |my )?)(\$?\w+) *"
+    declaration = r"((?:^|[;\n])[ \t]*(?:const |let |var |my )?)(\$?\w+) *"
     return re.sub(rf"{_STRING}|#.*|{declaration}(?:{_IS_SET}|(=))|(?<![\w.])(\$?\w+)(?![\w'\"(])", replace, code)
 
 

@@ -9,8 +9,8 @@ import pytest
 from claude_hooks import __version__
 from support.world import REPOSITORY, SETTINGS, TOOL, hooks
 
-LAYERS = ["cli", "wizard", "operations", "report", "doctor", "install", "changes", "dispatch", "git", "settings"]
-LAYERS += ["jsontext", "shell", "spec", "files", "errors", "wording"]
+LAYERS = ["cli", "wizard", "operations", "report", "doctor", "install", "changes", "dispatch", "git", "programs"]
+LAYERS += ["settings", "jsontext", "shell", "spec", "files", "errors", "wording"]
 READERS = [
     ["list"],
     ["doctor"],

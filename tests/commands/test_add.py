@@ -51,6 +51,12 @@ def test_a_second_add_changes_nothing_and_other_options_update_the_entry(world):
     assert group["hooks"][0]["command"].endswith("lint.py --command='my lint'")
 
 
+def test_a_further_event_starts_with_the_same_options(world):
+    world.ok("add", "lint", "--set", "command=mine")
+    world.ok("add", "lint", "--event", "Stop")
+    assert handlers(world, "Stop")[0]["command"] == handlers(world)[0]["command"]
+
+
 def test_a_new_matcher_leaves_the_users_handler_in_the_group_alone(world):
     world.ok("add", "lint")
     value = world.settings()

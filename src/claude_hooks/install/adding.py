@@ -110,7 +110,9 @@ def _register(editor: Editor, request: Request, event: str) -> None:
     present = next((hook for hook in ours if not hook.dropped_by), None)
     registrations = editor.record.templates[template.name]["events"]
     known = registrations.get(event)
-    options = {**(known.get("options", {}) if known else {}), **request.options}
+    # A further event starts with the options that the template has here already.
+    earlier = known or next(iter(registrations.values()), None)
+    options = {**(earlier.get("options", {}) if earlier else {}), **request.options}
     defaults = template.defaults_on(event)
     action = render_action(editor, template, options)
     registration: Registration = {"runs": what_runs(action)}

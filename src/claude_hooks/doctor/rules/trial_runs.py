@@ -11,13 +11,10 @@ from claude_hooks.doctor.hook_code import uses
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.doctor.trial_findings import findings_about, first_problems, given
 from claude_hooks.spec.answers import STOP_EVENTS, effects
-from claude_hooks.spec.events import EVENTS
 
 if TYPE_CHECKING:
     from claude_hooks.doctor.trials import Run, Trial
 
-_SLOW_MS = 1000
-_FREQUENT_EVENTS = ("UserPromptSubmit", "PostToolBatch", "MessageDisplay", "SessionStart")
 _BROKEN = (
     r"(?m)command not found|: not found$|^Traceback \(most|^\w*Error\b.*\n\s+at |^jq: (?:parse )?error|^parse error"
     r"|^(?!\s)(?:\S.*: (?:line )?\d+: .*(?i:syntax error|unbound var|parameter not set|bad subst|operator|expected"
@@ -261,67 +258,6 @@ def trial_context_too_long(snapshot: Snapshot) -> Iterator[Problem]:
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         what, cost = f"the hook adds {len(run.answer.context):,} characters", "Claude gets only the first 2,000."
         return run.miss("too-long") and given(trial.hook, run, what, cost, "keep it under 10,000", "cut-short")
-
-    return first_problems(snapshot, judge, alone=False)
-
-
-@rule(
-    "warning",
-    needs="run",
-    bad=example("SessionStart", command="sleep 2 &"),
-    good=example("SessionStart", command="sleep 2 >/dev/null 2>&1 &"),
-)
-def trial_output_held_open(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook leaves a child running that holds its stdout or stderr open.
-
-    Claude Code waits for the output to end before it gives up. If a PreToolUse hook allows or rewrites the call,
-    that call is blocked.
-    """
-
-    def judge(trial: "Trial", run: "Run") -> Problem | None:
-        if not run.miss("held-pipes") or is_async(trial.hook):
-            return None
-        cost = "The session waits each time, and what the child prints later is lost."
-        remedy = "start the child with >/dev/null 2>&1 &"
-        return given(trial.hook, run, "a child of the hook keeps its output open", cost, remedy, "slow")
-
-    return first_problems(snapshot, judge)
-
-
-@rule("warning", needs="run", bad=example(command="sleep 1", timeout=0.2), good=example(timeout=5))
-def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook does not finish within its timeout.
-
-    Claude Code ends it and discards its answer, so a guard lets the call through.
-    """
-
-    def judge(trial: "Trial", run: "Run") -> Problem | None:
-        hook, miss = trial.hook, run.miss("timeout")
-        if not miss or any(one.rule.name == "session-end-budget" for one in findings_about(snapshot, hook)):
-            return None
-        message = f"given {run.sample.label}, {miss.message}"
-        return failure(hook, at_field(hook, "command"), message, 'make it quicker, or raise "timeout"')
-
-    return first_problems(snapshot, judge, alone=False)
-
-
-@rule("note", needs="run", bad=example("SessionStart", command="sleep 1.1"), good=example("SessionStart"))
-def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
-    """A hook that the session waits for takes a second or more on a frequent event.
-
-    Any hook that is still running after 20 seconds is also reported, and ended.
-    """
-
-    def judge(trial: "Trial", run: "Run") -> Problem | None:
-        hook, unfinished = trial.hook, run.miss("gave-up")
-        is_frequent = EVENTS[hook.event].is_tool_event or hook.event in _FREQUENT_EVENTS
-        if is_async(hook) or run.miss("timeout") or not (unfinished or (is_frequent and trial.ms >= _SLOW_MS)):
-            return None
-        what = unfinished.message if unfinished else f"the hook takes {trial.ms / 1000:.1f} s"
-        remedy = (
-            "narrow its matcher, or make it quicker" if can_block(hook) else 'make it quicker, or set "async": true'
-        )
-        return given(hook, run, what, f"The session waits for it on each {hook.event}.", remedy, "slow")
 
     return first_problems(snapshot, judge, alone=False)
 

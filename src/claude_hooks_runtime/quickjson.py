@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class _Defaults:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_float = parse_constant = float
     parse_int = int
 
@@ -24,6 +24,11 @@ def loads(text: str) -> Any:
         return make_scanner(_Defaults)(text.lstrip(), 0)[0]  # type: ignore[arg-type]
     except (StopIteration, SystemError):  # SystemError: the scanner's own error class lives in `json`
         raise ValueError("the text is not JSON") from None
+    except (AttributeError, TypeError):
+        # The scanner is no public API. Installed guards outlive Python releases, and block every call if they break.
+        import json
+
+        return json.loads(text)
 
 
 def dumps(answer: dict[str, Any] | list[Any] | str | float | None) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_hooks.dispatch import payloads, runner
+from claude_hooks.dispatch import launching, payloads
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 from support.world import REPOSITORY, SETTINGS, TOOL, hooks
@@ -164,12 +164,12 @@ def test_the_shell_on_each_platform(world):
     pwsh, bash = (str(world.write(f"bin/{name}", "", executable=True)) for name in ("pwsh", "bash.exe"))
     plain = {"PATH": str(world.path("bin"))}
     with_git = plain | {"CLAUDE_CODE_GIT_BASH_PATH": bash}
-    assert runner.command_line(handler | {"shell": "bash"}, {}, plain, "darwin") == [
+    assert launching.command_line(handler | {"shell": "bash"}, {}, plain, "darwin") == [
         "/bin/sh",
         "-c",
         handler["command"],
     ]
-    assert runner.command_line(handler, {}, with_git, "win32") == [bash, "-c", handler["command"]]
-    line = runner.command_line(handler, {}, plain, "win32")
+    assert launching.command_line(handler, {}, with_git, "win32") == [bash, "-c", handler["command"]]
+    line = launching.command_line(handler, {}, plain, "win32")
     assert (line[0], line[-1]) == (pwsh, "run ${env:CLAUDE_PROJECT_DIR}")
-    assert [runner.fails_closed(guard, env, "win32") for env in (plain, with_git)] == [True, False]
+    assert [launching.fails_closed(guard, env, "win32") for env in (plain, with_git)] == [True, False]

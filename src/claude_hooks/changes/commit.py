@@ -39,15 +39,15 @@ def commit(plan: Plan) -> None:
     done: list[Change] = []
     try:
         # A full disk or a failed proof shows here, before the first file is replaced.
-        for change in changes:
-            with _naming(change):
-                if change.after:
-                    _make_folders(change.target.parent, folders)
+        for folder in missing_folders(changes):
+            with _naming(folder):
+                folder.mkdir(exist_ok=True)
+            folders.append(folder)
         _all_at_once([*plan.proofs, *(partial(_stage_change, change) for change in changes)])
         for change in changes:
             _check_unchanged(change)
         for change in changes:
-            with _naming(change):
+            with _naming(change.path):
                 _check_unchanged(change)
                 _swap(change.target, change.after)
             done.append(change)
@@ -85,17 +85,17 @@ def _all_at_once(jobs: list[Callable[[], None]]) -> None:
 
 
 def _stage_change(change: Change) -> None:
-    with _naming(change):
+    with _naming(change.path):
         if change.after:
             _stage(change.target, change.after)
 
 
 @contextlib.contextmanager
-def _naming(change: Change) -> Iterator[None]:
+def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refusal(f"{change.path}: cannot be written: {error.strerror}. Nothing was changed") from None
+        raise Refusal(f"{path}: cannot be written: {error.strerror}. Nothing was changed") from None
 
 
 def _check_unchanged(change: Change) -> None:
@@ -103,10 +103,10 @@ def _check_unchanged(change: Change) -> None:
         raise Refusal(f"{change.path}: something else changed the file meanwhile. Nothing was written; try again")
 
 
-def _make_folders(folder: Path, made: list[Path]) -> None:
-    for missing in reversed([path for path in (folder, *folder.parents) if not os.path.lexists(path)]):
-        missing.mkdir(exist_ok=True)
-        made.append(missing)
+def missing_folders(changes: list[Change]) -> list[Path]:
+    """Those that the new files need, each after its parent."""
+    parents = {change.target.parent for change in changes if change.after}
+    return sorted({path for parent in parents for path in (parent, *parent.parents) if not os.path.lexists(path)})
 
 
 def _staging_path(target: Path) -> Path:

@@ -9,7 +9,7 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from claude_hooks.changes.commit import commit
+from claude_hooks.changes.commit import commit, missing_folders
 from claude_hooks.changes.plan import PRIVATE, Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.files import Content
@@ -61,7 +61,7 @@ def _remember(plan: Plan, title: str) -> Path | None:
         plan.warnings.append("this cannot be undone: without HOME there is no place for the history")
         return None
     changes = plan.changes
-    new_folders = {str(path) for change in changes for path in change.target.parents if not os.path.lexists(path)}
+    new_folders = map(str, missing_folders(changes))
     files = [
         {"path": str(path), "target": str(target), "before": _pack(before), "after": _pack(after)}
         for path, target, before, after in changes

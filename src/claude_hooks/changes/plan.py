@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,13 +112,17 @@ class Plan(Files):
         self._changes.pop(target, None)
         self._changes[target] = Change(path, target, before, content)
 
-    def _check_inside_project(self, path: Path, target: Path) -> None:
-        """A repository's links and settings may be a stranger's, so they do not choose where we write."""
+    @cached_property
+    def _roots(self) -> set[Path]:
         places = self.places
         roots = [self.target(root) for root in (places.project, places.local_root)]
         if places.git_root and not places.machine.is_home(places.git_root):
             roots.append(self.target(places.git_root))
-        inside = [target.relative_to(root).parts for root in roots if target.is_relative_to(root)]
+        return set(roots)
+
+    def _check_inside_project(self, path: Path, target: Path) -> None:
+        """A repository's links and settings may be a stranger's, so they do not choose where we write."""
+        inside = [target.relative_to(root).parts for root in self._roots if target.is_relative_to(root)]
         if not self._follow_links and not any(".git" not in map(str.lower, parts) for parts in inside):
             where = "lies" if path == target else f"leads to {target},"
             raise Refusal(f"{path}: {where} outside the project's files. To write there, add --follow-links")

@@ -3,17 +3,16 @@
 import json
 import os
 import re
-import shutil
 import signal
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from claude_hooks.dispatch import posting, processes
 from claude_hooks.dispatch.firing import http_limit, own_folder
+from claude_hooks.dispatch.launching import CannotStart, command_line
 from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.dispatch.processes import Result
 from claude_hooks.files import DISK
@@ -21,16 +20,12 @@ from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.answers import ENV_FILE_EVENTS
 from claude_hooks.spec.events import EVENTS
+from claude_hooks_runtime.hook import TRIAL_VARIABLE
 
-TRIAL_VARIABLE = "CLAUDE_HOOKS_TRIAL"
 PATIENCE_SECONDS = 30.0
 """How long we wait for a handler that has no timeout of its own. The client waits ten minutes."""
 _NOT_INHERITED = ("OTEL_", "CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_")
 _MAX_PARALLEL = 64
-
-
-class CannotStart(Exception):
-    pass
 
 
 def run_all(setup: Setup, jobs: Sequence[tuple[Hook, Payload]], patience: float = PATIENCE_SECONDS) -> list[Result]:
@@ -138,41 +133,3 @@ def _input_line(payload: Payload, folder: Path) -> bytes:
     paths = {name: str(transcript) for name in ("transcript_path", "agent_transcript_path") if payload.get(name) == ""}
     line = json.dumps(payload | paths, ensure_ascii=False, separators=(",", ":")) + "\n"
     return line.encode(errors="backslashreplace")
-
-
-def command_line(
-    handler: dict[str, Any], placeholders: Mapping[str, str], env: Mapping[str, str], platform: str
-) -> list[str]:
-    words = [handler["command"], *handler.get("args", ())]
-    if not words[0]:
-        raise CannotStart("the command is empty")
-    for name in ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"):
-        if name not in placeholders and any(f"${{{name}}}" in word for word in words):
-            raise CannotStart(f"Claude Code refuses ${{{name}}} in a hook that no plugin provides")
-    if "args" in handler:
-        return [re.sub(r"\$\{([\w.]+)\}", lambda found: placeholders.get(found[1], found[0]), word) for word in words]
-    if "CLAUDE_PLUGIN_DATA" in placeholders and "${user_config." in words[0]:
-        raise CannotStart("Claude Code refuses ${user_config.*} in shell form; read $CLAUDE_PLUGIN_OPTION_<KEY>")
-    bash = _git_bash(env) if platform == "win32" else "/bin/sh"
-    if bash and handler.get("shell") != "powershell":
-        return [bash, "-c", words[0]]
-    if handler.get("shell") == "bash":
-        raise CannotStart("Git Bash is not installed")
-    powershell = shutil.which("pwsh", path=env.get("PATH")) or shutil.which("powershell", path=env.get("PATH"))
-    if not powershell:
-        raise CannotStart("neither pwsh nor powershell is on PATH")
-    command = re.sub(r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}", r"${env:\1}", words[0])
-    return [powershell, "-NoProfile", "-NonInteractive", "-Command", command]
-
-
-def _git_bash(env: Mapping[str, str]) -> str | None:
-    git = shutil.which("git", path=env.get("PATH"))
-    beside_git = str(Path(git).parent.parent / "bin" / "bash.exe") if git else ""
-    return next(filter(os.path.isfile, (env.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git)), None)
-
-
-def fails_closed(hook: Hook, env: Mapping[str, str], platform: str) -> bool:
-    """Whether a failure counts as a block. On Windows without Git Bash, a guard's does unless it says otherwise."""
-    is_guard = EVENTS[hook.event].fault_drops_file and hook.handler["type"] == "command" and "args" not in hook.handler
-    default = "block" if is_guard and platform == "win32" and not _git_bash(env) else "continue"
-    return bool(hook.handler.get("onFailure", default) == "block")

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.dispatch import runner
+from claude_hooks.dispatch import launching, runner
 from claude_hooks.dispatch.answers import Answer, interpret
 from claude_hooks.dispatch.output import NearMiss
 from claude_hooks.dispatch.processes import Result
@@ -79,7 +79,7 @@ def _run_together(snapshot: Snapshot, group: list[Trial], scratch: str) -> None:
         results = runner.run_all(snapshot.setup, [(trial.hook, one.payload) for trial, one in jobs], PATIENCE_SECONDS)
         for (trial, sample), result in zip(jobs, results, strict=True):
             hook, machine = trial.hook, snapshot.places.machine
-            fails_closed = runner.fails_closed(hook, machine.env, machine.platform)
+            fails_closed = launching.fails_closed(hook, machine.env, machine.platform)
             tool = sample.payload.get("tool_name", "")
             answer = interpret(EVENTS[hook.event], hook.handler, result, fails_closed, tool, hook.source.layer)
             trial.runs.append(Run(sample, result, answer))

@@ -6,7 +6,7 @@ import shlex
 import tempfile
 from pathlib import Path
 
-from claude_hooks.dispatch import payloads, processes, runner
+from claude_hooks.dispatch import launching, payloads, processes
 from claude_hooks.errors import Refusal
 from claude_hooks.install.bundles import Bundle
 from claude_hooks.settings.places import Places
@@ -22,7 +22,12 @@ def prove_start(places: Places, bundle: Bundle, installed: Path, arguments: list
     if hasattr(os, "ST_NOEXEC") and os.statvfs(folder_there).f_flag & os.ST_NOEXEC:
         raise Refusal(f"{installed}: this disk does not let files be executed. Nothing was changed")
     machine = places.machine
-    env = {**machine.env, "CLAUDE_PROJECT_DIR": str(places.project), TRIAL_VARIABLE: "1"}
+    env = {
+        **machine.env,
+        "CLAUDE_PROJECT_DIR": str(places.project),
+        TRIAL_VARIABLE: "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+    }
     with tempfile.TemporaryDirectory(prefix="claude-hooks-") as folder:
         for name, data in bundle.files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
@@ -31,8 +36,8 @@ def prove_start(places: Places, bundle: Bundle, installed: Path, arguments: list
         interpreter = os.fsdecode(bundle.files[bundle.script].partition(b"\n")[0][2:])
         command = " ".join([interpreter, shlex.quote(Path(folder, bundle.script).as_posix()), *arguments])
         try:
-            words = runner.command_line({"command": command, "shell": "bash"}, {}, env, machine.platform)
-        except runner.CannotStart as why:
+            words = launching.command_line({"command": command, "shell": "bash"}, {}, env, machine.platform)
+        except launching.CannotStart as why:
             raise Refusal(f"the guard cannot start on this machine: {why}. Nothing was changed") from None
         result = processes.run(words, json.dumps(payloads.build(event, places.project)).encode(), folder, env, _SECONDS)
     if result.exit_code != 0:

@@ -48,7 +48,7 @@ def _is_record(change: Change) -> bool:
 
 
 def _is_whole_template_file(change: Change) -> bool:
-    is_in_own_folder = any(folder.match("hooks/claude-hooks*") for folder in change.path.parents)
+    is_in_own_folder = "/hooks/claude-hooks" in change.path.parent.as_posix()
     return is_in_own_folder and not (change.before and change.after)
 
 

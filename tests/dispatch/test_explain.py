@@ -194,3 +194,9 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n i
 def test_hostile_frontmatter_is_reported(world, head):
     world.write(".claude/skills/ship/SKILL.md", f"---\n{head}\n---\n")
     assert "SKILL.md" in world.ok("explain", "Stop").stderr
+
+
+def test_a_file_is_named_from_the_current_folder(world):
+    world.write(SETTINGS, hooks("PostToolUse", "true", **{"if": "Edit(web/src/**)"}))
+    folder = world.write("web/src/a.ts", "").parent
+    assert world.json("explain", "PostToolUse", "Edit", "--file", "a.ts", cwd=folder)["handlers"][0]["fires"]

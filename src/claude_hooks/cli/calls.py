@@ -1,5 +1,6 @@
 """The options with which `explain` and `test` describe a call, and the input that they add up to."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,7 +29,7 @@ Input = Annotated[
     str | None, typer.Option("--input", metavar="JSON", help="The tool's input, or on other events their own fields.")
 ]
 Command = Annotated[str | None, typer.Option("--command", metavar="TEXT", help="The shell command of the call.")]
-File = Annotated[str | None, typer.Option("--file", metavar="PATH", help="The file of the call, from the project.")]
+File = Annotated[str | None, typer.Option("--file", metavar="PATH", help="The file of the call.")]
 Prompt = Annotated[str | None, typer.Option("--prompt", metavar="TEXT", help="The prompt.")]
 Fields = Annotated[
     list[str] | None, typer.Option("--set", metavar="FIELD=TEXT", help="One field of the input, such as url=...")
@@ -41,7 +42,11 @@ Active = Annotated[
 ]
 
 
-def short_forms(command: str | None, file: str | None, prompt: str | None, fields: list[str] | None) -> dict[str, str]:
+def short_forms(
+    project: Path, command: str | None, file: str | None, prompt: str | None, fields: list[str] | None
+) -> dict[str, str]:
+    if file and not file.startswith("~") and Path.cwd().is_relative_to(project):
+        file = os.path.abspath(file)
     given = {"command": command, "file_path": file, "prompt": prompt}
     for field in fields or ():
         name, equals, text = field.partition("=")

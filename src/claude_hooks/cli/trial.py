@@ -48,7 +48,7 @@ def test(
 
     event = options.event_named(event_name)
     setup = options.load_setup(project, settings)
-    short = calls.short_forms(command, file, prompt, fields)
+    short = calls.short_forms(setup.places.project, command, file, prompt, fields)
     payload = calls.build_payload(event, setup.places.project, subject, input_json, short, payload_file)
     matches = calls.find_matches(setup, event, payload, active, scope)
     runs = try_hooks(setup, [(match.hook, payload) for match in matches if match.fires], wait)

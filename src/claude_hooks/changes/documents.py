@@ -35,15 +35,8 @@ def edited(source: Source, *edits: Edit) -> Source:
     return Source(source.layer, source.path, source.saved._replace(text=text), source.name) if edits else source
 
 
-def edit(plan: Plan, source: Source, *edits: Edit) -> Source:
-    """Returns the file as it will be."""
-    return rewrite(plan, source, edited(source, *edits).text)
-
-
-def rewrite(plan: Plan, source: Source, text: str) -> Source:
-    saved = source.saved._replace(text=text)
-    write_in_layer(plan, source.layer, source.path, saved.encode())
-    return Source(source.layer, source.path, saved, source.name)
+def save(plan: Plan, source: Source) -> None:
+    write_in_layer(plan, source.layer, source.path, source.saved.encode())
 
 
 def write_in_layer(plan: Plan, layer: str, path: Path, data: bytes) -> None:

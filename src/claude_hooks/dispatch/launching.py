@@ -9,6 +9,7 @@ from typing import Any
 
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
+from claude_hooks.spec.schema import PLACEHOLDER
 
 
 class CannotStart(Exception):
@@ -36,7 +37,7 @@ def command_line(
     powershell = shutil.which("pwsh", path=env.get("PATH")) or shutil.which("powershell", path=env.get("PATH"))
     if not powershell:
         raise CannotStart("neither pwsh nor powershell is on PATH")
-    command = re.sub(r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}", r"${env:\1}", words[0])
+    command = re.sub(PLACEHOLDER, r"${env:\1}", words[0])
     return [powershell, "-NoProfile", "-NonInteractive", "-Command", command]
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from claude_hooks.doctor.finding import Finding
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import Refusal
+from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import STRINGS, map_of, object_with
 
 _SCHEMA = object_with(doctor=object_with(ignore=STRINGS, hooks=map_of(STRINGS)) | {"additionalProperties": False})
-_NAMES = {"user": "claude-hooks.toml", "project": "claude-hooks.toml", "local": "claude-hooks.local.toml"}
 
 
 class Silence(NamedTuple):
@@ -35,7 +35,7 @@ def silences(snapshot: Snapshot) -> list[Silence]:
 def _paths(snapshot: Snapshot) -> Iterator[Path]:
     places = snapshot.places
     if snapshot.on_machine:
-        yield from (places.folder(scope) / _NAMES[scope] for scope in places.scopes)
+        yield from (record_path(scope, places.folder(scope)) for scope in places.scopes)
     else:
         # Not the local file, which CI does not have.
         yield from _shared_paths(places.git_root or places.project, places.project)
@@ -43,7 +43,7 @@ def _paths(snapshot: Snapshot) -> Iterator[Path]:
 
 @lru_cache(1)
 def _shared_paths(*roots: Path) -> list[Path]:
-    return [root / ".claude" / _NAMES["project"] for root in dict.fromkeys(roots)]
+    return [record_path("project", root / ".claude") for root in dict.fromkeys(roots)]
 
 
 def _read(snapshot: Snapshot, path: Path) -> Silence:

@@ -48,7 +48,7 @@ class Target(NamedTuple):
             loaded = plugin_in(self.root, setup.places, setup.files)
             yield from loaded.sources
             skills = frontmatter_sources(setup.places, setup.files, [loaded])
-            yield from (source for source in skills if getattr(source, "plugin", None))
+            yield from (source for source in skills if source.plugin)
             return
         for path in self.only or [self.root / ".claude" / "settings.json"]:
             if path.suffix == ".md":

@@ -39,7 +39,7 @@ def save(editor: Editor) -> None:
         if git.is_tracked(plan, source.path):
             name = plan.places.show(source.path)
             plan.warnings.append(f"git tracks {name}, so it is not private; `git rm --cached {name}` ends that")
-    documents.rewrite(plan, source, source.text)
+    documents.save(plan, source)
 
 
 def set_value(editor: Editor, path: JsonPath, text: str) -> bool:

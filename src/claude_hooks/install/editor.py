@@ -186,7 +186,7 @@ class Editor(Scope):
             self.plan.delete(self.source.path, anywhere=self.anywhere)
             self.plan.spare_folders.append(self.folder)
         elif is_changed:
-            documents.rewrite(self.plan, self.source, self.source.text)
+            documents.save(self.plan, self.source)
         self.record.save(self.plan)
         self._saved = self.source
 

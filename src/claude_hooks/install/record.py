@@ -9,6 +9,7 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.files import Files, Text, decode
 from claude_hooks.install.toml import edited, read_toml, require
+from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import OBJECT, STRING, STRINGS, Schema, list_of, map_of, object_with
 
 FORMAT = 1
@@ -63,10 +64,6 @@ class Disabled(TypedDict):
     """JSON, as it was written."""
     place: NotRequired[list[int]]
     """Where `hooks`, the event, the group and the handler each stood."""
-
-
-def record_path(layer: str, folder: Path) -> Path:
-    return folder / ("claude-hooks.local.toml" if layer == "local" else "claude-hooks.toml")
 
 
 class Record:

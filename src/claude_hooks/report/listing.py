@@ -5,10 +5,10 @@ import shutil
 import sys
 from typing import Any, NamedTuple
 
-from claude_hooks.install.record import record_path
 from claude_hooks.report.firing import hook_json
 from claude_hooks.report.hooks import short_action
 from claude_hooks.report.terminal import Styled, one_line, say
+from claude_hooks.settings.places import record_path
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.wording import count

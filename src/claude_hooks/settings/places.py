@@ -72,7 +72,7 @@ class Places(NamedTuple):
 
     @classmethod
     def at(cls, machine: Machine, project: Path) -> "Places":
-        git_root = next((folder for folder in (project, *project.parents) if _exists(folder / ".git")), None)
+        git_root = next((folder for folder in (project, *project.parents) if os.path.lexists(folder / ".git")), None)
         git_dir, main_root = _repository(git_root) if git_root else (None, None)
         shares_local = main_root and machine.platform != "win32" and not machine.is_home(main_root)
         local_root = main_root if main_root and shares_local and _is_own(main_root) else project
@@ -92,7 +92,11 @@ class Places(NamedTuple):
         for folder in (here.project, *here.project.parents):
             if machine.is_home(folder):
                 return here
-            if _exists(folder / SETTINGS) or _exists(folder / LOCAL_SETTINGS) or folder == here.git_root:
+            if (
+                os.path.lexists(folder / SETTINGS)
+                or os.path.lexists(folder / LOCAL_SETTINGS)
+                or folder == here.git_root
+            ):
                 return cls.at(machine, folder)
         return here
 
@@ -134,12 +138,12 @@ class Places(NamedTuple):
         return str("~" / rest if rest else path)
 
 
+def record_path(layer: str, folder: Path) -> Path:
+    return folder / ("claude-hooks.local.toml" if layer == "local" else "claude-hooks.toml")
+
+
 def same_path(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
-
-
-def _exists(path: Path) -> bool:
-    return os.path.lexists(path)
 
 
 def _repository(root: Path) -> tuple[Path, Path]:
@@ -155,5 +159,5 @@ def _repository(root: Path) -> tuple[Path, Path]:
 
 
 def _is_own(root: Path) -> bool:
-    paths = (path for path in (root, root / ".git", root / ".claude") if _exists(path))
+    paths = (path for path in (root, root / ".git", root / ".claude") if os.path.lexists(path))
     return not hasattr(os, "geteuid") or all(os.lstat(path).st_uid == os.geteuid() for path in paths)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from claude_hooks import shell
 from claude_hooks.settings.places import Places
+from claude_hooks.spec.schema import PLACEHOLDER
 
 _INTERPRETER = re.compile(
     r"(?:ba|da|z|k)?sh|python[\d.]*|node|bun|deno|tsx|ts-node|ruby|perl|php|pwsh|uv|npx|source|\."
@@ -87,8 +88,7 @@ def script_paths(handler: dict[str, Any], variables: Mapping[str, str]) -> list[
 
 def fill_placeholders(text: str, variables: Mapping[str, str]) -> str:
     """Exec form has no shell: the client replaces only its own `${CLAUDE_...}` placeholders."""
-    pattern = r"\$\{(CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA))\}"
-    return re.sub(pattern, lambda found: variables.get(found[1], found[0]), text)
+    return re.sub(PLACEHOLDER, lambda found: variables.get(found[1], found[0]), text)
 
 
 def _invocation(words: list[shell.Word], values: list[str | None], folder: str | None) -> Invocation:

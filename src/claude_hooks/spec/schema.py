@@ -65,6 +65,10 @@ HANDLERS = {
     "agent": object_with("prompt", **_COMMON, prompt=STRING, model=STRING),
 }
 
+PLACEHOLDER_NAME = "CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA)"
+PLACEHOLDER = rf"\$\{{({PLACEHOLDER_NAME})\}}"
+"""A regex for what the client itself replaces in a command."""
+
 FIELD_SINCE = {"if": "2.1.85", "args": "2.1.139", "continueOnBlock": "2.1.139", "onFailure": "2.1.295"}
 TYPE_SINCE = {"prompt": "2.0.30", "http": "2.1.63", "mcp_tool": "2.1.118"}
 

@@ -10,8 +10,9 @@ from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.edits import Delete, Edit, Insert, Put
 from claude_hooks.settings.scripts import fill_placeholders, known_variables
 from claude_hooks.settings.source import Hook
+from claude_hooks.spec.schema import PLACEHOLDER_NAME
 
-_PLACEHOLDER = r"CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA)\b"
+_PLACEHOLDER = rf"{PLACEHOLDER_NAME}\b"
 _OPERATORS = ("|", "||", "&&", ">", ">>", "<", "2>&1", "2>/dev/null", ">/dev/null")
 _SCRIPT = {".claude/hooks/check.py": "import sys\n\nsys.stdin.read()\n"}
 _Mistake = tuple[str, str, str | None]

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support import needs
+from support.session import Session
 from support.world import World
 
 settings.register_profile(
@@ -13,6 +14,11 @@ settings.load_profile("seeded")
 @pytest.fixture
 def world(tmp_path):
     return World(tmp_path)
+
+
+@pytest.fixture
+def claude(world):
+    return Session(world)
 
 
 def pytest_runtest_setup(item):

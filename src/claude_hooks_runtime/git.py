@@ -25,6 +25,11 @@ def shared_data(checkout: str) -> str:
         return ""
 
 
+def common_folder(checkout: str) -> str:
+    """The git folder that all worktrees of a repository share."""
+    return os.path.realpath(os.path.join(checkout, shared_data(checkout) or ".git"))
+
+
 def entered_worktree(project: str, cwd: str) -> str:
     """The worktree that Claude has moved to, if any. The project variable does not follow it there."""
     checkout = repository_root(cwd)

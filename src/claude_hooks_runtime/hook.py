@@ -17,6 +17,8 @@ else:
     Answer = dict
 
 TRIAL_VARIABLE = "CLAUDE_HOOKS_TRIAL"
+DEFERRED_ONLY = "deferred-only"
+"""The option of a Stop handler that only finishes what was too slow to do after an edit."""
 
 
 class Notice(Exception):
@@ -33,9 +35,10 @@ class Call:
         self.tool_input: dict[str, Any] = data.get("tool_input") or {}
         self.session = _text(data, "session_id")
         self.transcript = os.path.expanduser(_text(data, "transcript_path"))
+        self.agent_transcript = _text(data, "agent_transcript_path")
         self.cwd = _text(data, "cwd") or os.getcwd()
         self.project: str = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
-        self.is_sent_back = bool(data.get("stop_hook_active"))  # so a stop may not be blocked again
+        self.is_sent_back = bool(data.get("stop_hook_active"))
         self.is_trial = bool(os.environ.get(TRIAL_VARIABLE))
         self._options = [argument.partition("=") for argument in arguments]
 

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 from claude_hooks_runtime.hook import Answer, Call, script_name
 from claude_hooks_runtime.storage import digest, open_private, prune, read_text, state_path
 
 _KEPT_SECONDS = 14 * 24 * 3600
+_LONGEST = 50_000_000
 
 
 class Memory:
-    """One text for this hook, with these options, in this project. A trial run has no past and leaves none."""
+    """One text for this script, on all of its events, in this project. A trial run has no past and leaves none."""
 
     def __init__(self, call: Call, *topic: object) -> None:
-        self._name = digest(call.project, sys.argv, topic)
+        self._name = digest(call.project, sys.argv[0], topic)
         self._is_trial = call.is_trial
 
     def recall(self) -> str:
         with suppress(OSError):
-            return "" if self._is_trial else read_text(state_path("memory", self._name))
+            return "" if self._is_trial else read_text(state_path("memory", self._name), _LONGEST)
         return ""
 
     def keep(self, text: str) -> None:
@@ -33,6 +36,17 @@ class Memory:
             prune(os.path.dirname(path), time.time() - _KEPT_SECONDS)
             with open(path, "w", encoding="utf-8", errors="replace", opener=open_private) as file:
                 file.write(text)
+
+    def load(self) -> dict[str, Any]:
+        """The text as a JSON object."""
+        try:
+            value = json.loads(self.recall())
+        except ValueError:
+            return {}
+        return value if isinstance(value, dict) else {}
+
+    def store(self, value: dict[str, Any]) -> None:
+        self.keep(json.dumps(value))
 
 
 def tell_user_once(call: Call, notices: list[str]) -> Answer:

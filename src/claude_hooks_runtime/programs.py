@@ -4,53 +4,77 @@ from __future__ import annotations
 
 import os
 import re
+import signal
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
 
 from claude_hooks_runtime.hook import Notice
-from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import digest, state_path
 from claude_hooks_runtime.wording import trim
 
 _QUIET = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1", "RUFF_NO_CACHE": "true", "GIT_OPTIONAL_LOCKS": "0"}
-_OFFLINE = {
+OFFLINE = {
     "CARGO_NET_OFFLINE": "true",
     "COREPACK_ENABLE_NETWORK": "0",
-    "GOPROXY": "off",
-    "GOTOOLCHAIN": "local",
+    "GOPROXY": "off",  # Go still switches to a newer toolchain that is in its cache
+    "PYRIGHT_PYTHON_IGNORE_WARNINGS": "1",  # or it asks for the latest version
     "RUSTUP_AUTO_INSTALL": "0",
     "UV_OFFLINE": "1",
+    "YARN_ENABLE_NETWORK": "0",
     "npm_config_offline": "true",
     "npm_config_update_notifier": "false",
+    "npm_config_verify_deps_before_run": "false",
+    # From version 11 pnpm reads only its own names, and installs what is missing before it runs a script.
+    "pnpm_config_offline": "true",
+    "pnpm_config_update_notifier": "false",
+    "pnpm_config_verify_deps_before_run": "false",
+    "pnpm_config_pm_on_fail": "ignore",  # use the installed pnpm, and fetch no other version
 }
 _CANNOT_START = (126, 127)
+_SECONDS_TO_CLEAN_UP = 2
+
+
+class TooSlow(Exception):
+    """A program was stopped at its time limit."""
 
 
 def capture(
-    command: list[str], folder: str, stdin: bytes = b"", timeout: float | None = None
+    command: list[str],
+    folder: str,
+    stdin: bytes = b"",
+    timeout: float | None = None,
+    variables: Mapping[str, str] = OFFLINE,
 ) -> tuple[int, bytes, str]:
     """Exit code, stdout and stderr of a program whose output is data."""
+    env = {**os.environ, **_QUIET, **variables}
     try:
-        done = subprocess.run(
-            command, cwd=folder, env=os.environ | _QUIET | _OFFLINE, input=stdin, capture_output=True, timeout=timeout
-        )
+        done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout)
     except (OSError, subprocess.TimeoutExpired) as error:
         return 127, b"", str(error)
     return done.returncode, done.stdout, _plain(done.stderr)
 
 
-def run(command: list[str], folder: str, offline: bool = True, **variables: str) -> tuple[int, str]:
-    """Exit code and all output of a program whose output is a report."""
+def run(command: list[str], folder: str, variables: Mapping[str, str], limit: float | None = None) -> tuple[int, str]:
+    """Exit code and all output of a program whose output is a report. It is stopped after `limit` seconds."""
     import tempfile
 
-    env = os.environ | _QUIET | (_OFFLINE if offline else {}) | variables
     # A pipe would stay open for as long as any server that a test leaves running.
     with tempfile.TemporaryFile() as log:
         try:
-            code = subprocess.call(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**os.environ, **_QUIET, **variables},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=limit is not None,
+            )
         except OSError as error:
             raise Notice(f"{command[0]} cannot start: {error.strerror}.") from None
+        code = process.wait() if limit is None else _wait_at_most(process, limit)
         log.seek(0)
         output = _plain(log.read())
     if code in _CANNOT_START:
@@ -58,35 +82,37 @@ def run(command: list[str], folder: str, offline: bool = True, **variables: str)
     return code, output
 
 
-def run_given(project: Project, command: str, files: list[str], **variables: str) -> tuple[int, str]:
-    """Run the user's shell command. File names reach it as arguments, never as shell text."""
-    path = os.pathsep.join(project.tool_folders(files[0] if files else project.root) + os.get_exec_path())
-    script = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{files?\}""", _fill_in, command)
-    return run(["sh", "-c", script, "sh", *files], project.root, offline=False, PATH=path, **variables)
-
-
-def _fill_in(part: re.Match[str]) -> str:
-    arguments = {"'": "'\"$@\"'", '"': "$@"}.get(part[0][0], '"$@"')
-    return re.sub(r"\{files?\}", arguments, part[0])
-
-
-def with_file(command: str) -> str:
-    return command if re.search(r"\{files?\}", command) else command.rstrip() + " {file}"
-
-
-@contextmanager
-def cargo_workspace(project: Project, folder: str) -> Iterator[dict[str, str]]:
-    """Variables for cargo, so that it leaves no build folder or lock file where there was none."""
-    workspace = project.nearest(folder, "Cargo.toml:[workspace") or folder
-    lock_file = os.path.join(workspace, "Cargo.lock")
-    had_lock_file = os.path.lexists(lock_file)
-    has_target = "CARGO_TARGET_DIR" in os.environ or os.path.isdir(os.path.join(workspace, "target"))
+def _wait_at_most(process: subprocess.Popen[bytes], seconds: float) -> int:
+    # The program has a process group of its own, which the client's signal to this hook does not reach.
+    usual_handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
-        yield {} if has_target else {"CARGO_TARGET_DIR": state_path("cargo", digest(workspace))}
+        return process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        raise TooSlow from None
     finally:
-        if not had_lock_file:
-            with suppress(FileNotFoundError):
-                os.unlink(lock_file)
+        if process.poll() is None:
+            _interrupt(process)
+        signal.signal(signal.SIGTERM, usual_handler)
+
+
+def _interrupt(process: subprocess.Popen[bytes]) -> None:
+    """As Ctrl-C would, so that the tests can clean up; and by force if that takes long."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        return
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_SECONDS_TO_CLEAN_UP)
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def cache_path(kind: str, *owner: object) -> str:
+    """A place outside the project for what a tool keeps between its runs."""
+    try:
+        return state_path(kind, digest(*owner))
+    except OSError:
+        raise Notice(f"{kind} was not run: there is no home folder for its cache.") from None
 
 
 def failure(program: str, output: str) -> Notice:

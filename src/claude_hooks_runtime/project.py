@@ -5,31 +5,45 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from claude_hooks_runtime.git import entered_worktree, repository_root
+from claude_hooks_runtime.git import common_folder, entered_worktree, repository_root
 from claude_hooks_runtime.globs import files_under
-from claude_hooks_runtime.hook import Call, Notice
+from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.paths import is_within
 from claude_hooks_runtime.storage import read_text
 
 SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-_TOOL_FOLDERS = (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
 _FOREIGN_FOLDERS = {".git", ".venv", "venv", "node_modules", "__pycache__", "claude-hooks.local"}
 _MOST_WALKED = 20_000
 
 
 class Project:
-    def __init__(self, call: Call) -> None:
-        self._start = os.path.realpath(call.project)
-        self.root = entered_worktree(self._start, os.path.realpath(call.cwd)) or self._start
+    def __init__(self, call: Call, root: str = "") -> None:
+        self.call = call
+        self.start = os.path.realpath(call.project)
+        """Where the session began. A worktree without tools of its own borrows them from there."""
+        self.root = root or entered_worktree(self.start, os.path.realpath(call.cwd)) or self.start
         self.repository = repository_root(self.root)
         self.top = self.repository if self.repository not in ("", os.path.expanduser("~")) else self.root
 
+    def checkout_of(self, path: str) -> Project | None:
+        """The project that a path belongs to: this one, a checkout inside it, or another of its worktrees."""
+        first = self if self.root == self.start else Project(self.call, self.start)
+        checkout = repository_root(path)
+        if is_within(path, first.top):
+            is_nested = checkout != first.top and is_within(checkout, first.top)
+            project = Project(self.call, checkout) if is_nested else first
+        elif checkout and first.repository and common_folder(checkout) == common_folder(first.repository):
+            project = Project(self.call, checkout)
+        else:
+            return None
+        return project if path == project.top or project.owns(path) else None
+
     def owns(self, path: str) -> bool:
         """Whether this is the project's own work: not outside it, not a dependency, not an installed hook."""
-        parts = os.path.relpath(path, self.top).split(os.sep) if is_within(path, self.top) else None
-        return bool(
-            parts and _FOREIGN_FOLDERS.isdisjoint(parts) and ".claude/hooks/claude-hooks/" not in "/".join(parts)
-        )
+        if not is_within(path, self.top):
+            return False
+        name = path[len(self.top) :].replace(os.sep, "/")
+        return _FOREIGN_FOLDERS.isdisjoint(name.split("/")) and ".claude/hooks/claude-hooks/" not in name
 
     def files(self, folder: str) -> list[str]:
         """The files below a folder, without hidden folders, dependencies and build output, up to a limit."""
@@ -46,20 +60,6 @@ class Project:
         """The closest folder above a file that has one of the markers; empty if there is none."""
         return next((folder for folder in self.folders_above(path) if has_marker(folder, markers)), "")
 
-    def tool_folders(self, path: str) -> list[str]:
-        folders = dict.fromkeys([*self.folders_above(path), self._start])
-        candidates = (os.path.join(folder, tools) for folder in folders for tools in _TOOL_FOLDERS)
-        return [folder for folder in candidates if os.path.isdir(folder)]
-
-    def find_program(self, name: str, path: str, own_only: bool = False) -> str:
-        """A program as installed nearest to a file, or else on PATH."""
-        return find_program(name, self.tool_folders(path) + ([] if own_only else os.get_exec_path()))
-
-    def program(self, name: str, path: str) -> str:
-        if found := self.find_program(name, path):
-            return found
-        raise Notice(f"{name} is not in .venv, in node_modules/.bin or on PATH, so it was not run.")
-
 
 def find_program(name: str, folders: Iterable[str] | None = None) -> str:
     endings = (".exe", ".cmd") if os.name == "nt" else ("",)
@@ -69,15 +69,22 @@ def find_program(name: str, folders: Iterable[str] | None = None) -> str:
 
 
 def has_marker(folder: str, markers: Iterable[str]) -> bool:
-    """A marker is a file's name, the start of one (`name*`), or a file and text in it (`name:text`)."""
+    """A marker is a file's name or the start of one (`name*`), and may add text that is in it (`name:text`)."""
     for marker in markers:
         name, _, text = marker.partition(":")
-        if name.endswith("*"):
-            if any(entry.startswith(name[:-1]) for entry in os.listdir(folder)):
+        for path in _marked_files(os.path.join(folder, name)):
+            if not text or text in read_text(path):
                 return True
-        elif os.path.exists(path := os.path.join(folder, name)) and (not text or text in read_text(path)):
-            return True
     return False
+
+
+def _marked_files(pattern: str) -> list[str]:
+    if not pattern.endswith("*"):
+        return [pattern] if os.path.exists(pattern) else []
+    folder, start = os.path.split(pattern[:-1])
+    if not os.path.isdir(folder):
+        return []
+    return [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith(start)]
 
 
 def suffix(path: str) -> str:

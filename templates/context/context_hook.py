@@ -9,7 +9,7 @@ from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.memory import tell_user_once
 from claude_hooks_runtime.paths import is_within
 from claude_hooks_runtime.programs import capture, failure
-from claude_hooks_runtime.project import Project
+from claude_hooks_runtime.project import Project, find_program
 from claude_hooks_runtime.storage import read_text
 from claude_hooks_runtime.wording import listing, trim
 from context_dependencies import missing_dependencies
@@ -46,7 +46,10 @@ def _set_up(call: Call, project: Project) -> str:
 def _issues(call: Call, project: Project) -> str:
     if not call.flag("issues") or call.is_trial or call.event == "UserPromptSubmit":  # too slow for every prompt
         return ""
-    command = [project.program("gh", project.root), "issue", "list", "--limit", "10", "--json", "number,title"]
+    gh = find_program("gh")
+    if not gh:
+        raise Notice("gh is not on PATH, so no issues are listed.")
+    command = [gh, "issue", "list", "--limit", "10", "--json", "number,title"]
     code, output, errors = capture(command, project.root, timeout=8)
     try:
         issues = quickjson.loads("" if code else output.decode("utf-8", "replace"))

@@ -1,48 +1,73 @@
-"""Lint the edited file, or on Stop all changed files, and tell Claude what remains."""
+"""Lint what Claude wrote, and tell Claude what remains after the safe fixes."""
 
 from __future__ import annotations
 
 import os
 
-from claude_hooks_runtime.changes import files_of, fingerprint
-from claude_hooks_runtime.hook import Answer, Call
-from claude_hooks_runtime.memory import Memory, tell_user_once
-from claude_hooks_runtime.project import Project
-from claude_hooks_runtime.toolbox import Job, work
-from claude_hooks_runtime.turns import holding, turn
-from claude_hooks_runtime.wording import trim
-from lint_tools import LINTERS
+from claude_hooks_runtime.checks.findings import Blame, Finding, answer_on_stop, as_text
+from claude_hooks_runtime.checks.handlers import Handler
+from claude_hooks_runtime.checks.linters import LINTERS, Linter
+from claude_hooks_runtime.checks.scope import Scope
+from claude_hooks_runtime.checks.tools import Job, jobs_for
+from claude_hooks_runtime.checks.turns import holding, turn
+from claude_hooks_runtime.hook import Answer, Call, Notice
+from claude_hooks_runtime.project import SCRIPT_SUFFIXES
+from claude_hooks_runtime.session.change import Change
+from lint_command import lint_with_own_command
+from lint_fixes import apply_fixes, format_again
+from lint_rules import is_normal_in_mid_work
 
 
 def respond(call: Call) -> Answer | None:
-    project = Project(call)
-    last_stop = Memory(call, call.session, project.root)
-    with turn(call, "lint"):
-        files = [path for path in files_of(call, project) if os.path.isfile(path)]
-        tested, _, told = ("" if call.tool else last_stop.recall()).partition(" ")
-        if not files or (tested and tested == fingerprint(files)):
-            return None
-        with holding(call, files):
-            findings, notices = work(call, project, files, LINTERS, _given_command)
-        # Where another hook has sent Claude back, it hears of new findings at its next stop.
-        if not call.tool and (told or not findings or not call.is_sent_back):
-            last_stop.keep(f"{fingerprint(files)} {'told' if findings else ''}")
-    if not findings:
-        return tell_user_once(call, notices)
-    report = trim("\n".join(findings).replace(project.root + os.sep, ""))
-    if call.is_sent_back:
-        return tell_user_once(call, [*notices, f"problems remain:\n{report}"])
-    advice = "Fix them; an import that you are about to use can stay" if call.tool else "Fix them before you finish"
-    return call.block(f"The linter found problems. {advice}.\n{report}") | tell_user_once(call, notices)
+    with turn(call, "lint") as earlier:
+        scope = Scope(call)
+        changes = [change for change in scope.changes if os.path.isfile(change.path) and not change.is_only_moved]
+        if not changes:
+            return scope.quiet()
+        with holding(call, [change.path for change in changes]):
+            if call.text("command"):
+                return lint_with_own_command(scope, changes)
+            findings = _lint(scope, changes, earlier)
+    if scope.is_after_edit:
+        return _answer_after_edit(scope, findings)
+    return answer_on_stop(scope, findings, changes, "The linter found problems. Deal with them before you finish.")
 
 
-def _given_command(job: Job) -> str:
-    path = job.files[0]
-    with open(path, "rb") as file:
-        before = file.read()
-    stamp = fingerprint(job.files)
-    code, output = job.run_given()
-    if job.call.is_trial and fingerprint(job.files) != stamp:  # the command fixes, and a trial changes nothing
-        with open(path, "wb") as file:
-            file.write(before)
-    return f"{path} (exit code {code}):\n{output}" if code else ""
+def _lint(scope: Scope, changes: list[Change], earlier: list[Handler]) -> list[Finding]:
+    jobs = jobs_for(changes, LINTERS, scope.notices)
+    if not jobs and not scope.notices and changes[0].path.endswith(SCRIPT_SUFFIXES):
+        scope.notices.append("JavaScript and TypeScript files are skipped: no eslint, oxlint or biome is configured.")
+    findings = []
+    for job in jobs:
+        if scope.defers(job.tool.name, job.folder):
+            continue
+        try:
+            with scope.timing(job.tool.name, job.folder):
+                for batch in job.in_batches():
+                    findings += _check_and_fix(scope, batch, earlier)
+        except Notice as notice:
+            scope.notices.append(str(notice))
+    return list(dict.fromkeys(findings))
+
+
+def _check_and_fix(scope: Scope, job: Job[Linter], earlier: list[Handler]) -> list[Finding]:
+    blame = Blame(scope, job)
+    found = job.tool.check(job)
+    claudes = blame.claudes(found)
+    if scope.call.flag("fix") and not scope.call.is_trial:
+        fixed = apply_fixes(scope, job, found, claudes)
+        if fixed:
+            format_again(fixed, earlier)
+            claudes = blame.claudes(job.tool.check(job))
+    return claudes
+
+
+def _answer_after_edit(scope: Scope, findings: list[Finding]) -> Answer:
+    problems = [found for found in findings if not is_normal_in_mid_work(found)]
+    unfinished = [] if scope.is_checked_on_stop else [found for found in findings if is_normal_in_mid_work(found)]
+    reminder = f"These can wait until your change is complete:\n{as_text(scope, unfinished)}" if unfinished else ""
+    if problems:
+        return scope.send_back(f"The linter found problems.\n{as_text(scope, problems)}\n{reminder}".strip())
+    if reminder:
+        return scope.call.tell_claude(f"lint: {reminder}") | scope.quiet()
+    return scope.quiet()

@@ -11,10 +11,11 @@ from claude_hooks.install.editor import Editor, check_handler, group_of
 from claude_hooks.install.options import as_arguments, with_defaults
 from claude_hooks.install.placing import clear_unused, place, record_source, render_action
 from claude_hooks.install.record import Registration
-from claude_hooks.install.scope import what_runs
+from claude_hooks.install.scope import takes_only_deferred_work, what_runs
 from claude_hooks.install.updating import follow_runtime, runtime_digests
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks_runtime.hook import DEFERRED_ONLY
 
 
 class Request(NamedTuple):
@@ -32,10 +33,7 @@ def add_template(editor: Editor, request: Request) -> list[Hook]:
     """Returns its handlers on the events that were asked for."""
     template = request.template
     editor.require_loading()
-    installed = [hook.event for hook in editor.hooks if editor.template_of(hook) == template.name]
-    events = (
-        list(request.events) or [event for event in template.events if event in installed] or template.default_events
-    )
+    events = list(request.events) or _installed_events(editor, template) or template.default_events
     _check(request, events)
     if "script" in template.manifest:
         _place_files(editor, request, EVENTS[events[0]])
@@ -43,9 +41,32 @@ def add_template(editor: Editor, request: Request) -> list[Hook]:
     record_source(editor, template.name, template.folder if template.origin == "path" else None)
     for event in events:
         _register(editor, request if _suits_matcher(EVENTS[event], events) else _without_filters(request), event)
+    events = events + _register_for_deferred_work(editor, template, events)
     clear_unused(editor)
     editor.needed += [editor.record.path, *(editor.own_folder / name for name in record.get("files", ()))]
     return [hook for hook in editor.source.hooks if hook.event in events and editor.template_of(hook) == template.name]
+
+
+def _installed_events(editor: Editor, template: Template) -> list[str]:
+    ours = [hook for hook in editor.hooks if editor.template_of(hook) == template.name]
+    installed = {hook.event for hook in ours if not takes_only_deferred_work(hook)}
+    return [event for event in template.events if event in installed]
+
+
+def _register_for_deferred_work(editor: Editor, template: Template, events: list[str]) -> list[str]:
+    """A check that is too slow to wait for after an edit needs a later event, on which it can still reach Claude."""
+    ours = {hook.event: hook for hook in editor.hooks if editor.template_of(hook) == template.name}
+    registered = []
+    for event in events:
+        later = template.defaults_on(event).get("defers_to")
+        if not later or (later in ours and not takes_only_deferred_work(ours[later])):
+            continue
+        if later not in ours and ours[event].handler.get("asyncRewake"):  # nobody waits for it
+            continue
+        options = editor.record.templates[template.name]["events"][event].get("options", {})
+        _register(editor, Request(template, options={**options, DEFERRED_ONLY: True}), later)
+        registered.append(later)
+    return registered
 
 
 def _place_files(editor: Editor, request: Request, event: Event) -> None:
@@ -112,7 +133,9 @@ def _register(editor: Editor, request: Request, event: str) -> None:
     known = registrations.get(event)
     # A further event starts with the options that the template has here already.
     earlier = known or next(iter(registrations.values()), None)
-    options = {**(earlier.get("options", {}) if earlier else {}), **request.options}
+    options = dict(earlier.get("options", {})) if earlier else {}
+    options.pop(DEFERRED_ONLY, None)
+    options.update(request.options)
     defaults = template.defaults_on(event)
     action = render_action(editor, template, options)
     registration: Registration = {"runs": what_runs(action)}

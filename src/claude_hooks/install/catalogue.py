@@ -33,7 +33,7 @@ MANIFEST_SCHEMA = object_with(
     guard=BOOLEAN,
     background=BOOLEAN,
     default_events=STRINGS,
-    events=map_of(object_with(matcher=STRING, handler=OBJECT)),
+    events=map_of(object_with(matcher=STRING, handler=OBJECT, defers_to=STRING)),
     options=map_of(OPTION_SCHEMA),
 )
 
@@ -144,6 +144,8 @@ def _mistakes(template: Template) -> Iterator[str]:
     for event in set(template.default_events) - set(template.events):
         yield f"the default event {event} has no [events.{event}] table"
     for event in template.events:
+        if template.defaults_on(event).get("defers_to", event) not in template.events:
+            yield f"{event} defers to an event that the template does not serve"
         if not all(
             isinstance(value, str | int | float) for value in template.defaults_on(event).get("handler", {}).values()
         ):

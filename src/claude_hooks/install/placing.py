@@ -16,6 +16,7 @@ from claude_hooks.install.options import as_arguments, with_defaults
 from claude_hooks.install.scope import Scope
 from claude_hooks.settings.scripts import script_paths
 from claude_hooks.settings.setup import Setup
+from claude_hooks_runtime.hook import DEFERRED_ONLY
 
 _LF_ALWAYS = b"# A carriage return in a script's first line keeps it from starting.\n* text=auto eol=lf\n"
 
@@ -75,6 +76,7 @@ def render_action(editor: Editor, template: Template, chosen: Mapping[str, Any])
         prompt = re.sub(r"\{([\w-]+)\}", lambda found: texts.get(found[1], found[0]), template.manifest["prompt"])
         return {"type": "prompt", "prompt": prompt.strip()}
     script = editor.own_folder / editor.record.templates[template.name]["script"]
+    values[DEFERRED_ONLY] = DEFERRED_ONLY in chosen
     return {"type": "command", "command": " ".join([editor.word_for(script), *as_arguments(values)])}
 
 

@@ -16,6 +16,7 @@ from claude_hooks.settings.places import SCOPES, Places
 from claude_hooks.settings.scripts import invocations, known_variables
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
+from claude_hooks_runtime.hook import DEFERRED_ONLY
 
 
 class Scope:
@@ -106,6 +107,10 @@ def installed_templates(setup: Setup, complain: Callable[[str], None]) -> dict[s
         for name in filter(None, dict.fromkeys(map(scope.template_of, scope.hooks))):
             installed.setdefault(name, []).append(scope.layer)
     return installed
+
+
+def takes_only_deferred_work(hook: Hook) -> bool:
+    return f"--{DEFERRED_ONLY}" in hook.action.split()
 
 
 def what_runs(handler: dict[str, Any]) -> str:

@@ -1,79 +1,78 @@
-"""What a project is made of, judged by its configuration files, and which templates fit it."""
+"""What a project is made of, which commands the checks would run in it, and which templates fit it."""
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_hooks_runtime import markers
-from claude_hooks_runtime.project import has_marker
+from claude_hooks_runtime.checks.formatters import FORMATTERS
+from claude_hooks_runtime.checks.linters import LINTERS
+from claude_hooks_runtime.checks.suites import SUITES
+from claude_hooks_runtime.checks.tools import Tool
+from claude_hooks_runtime.checks.type_checkers import TYPE_CHECKERS
+from claude_hooks_runtime.project import find_program, has_marker
 
 _DEPTH = 3
 _MOST_FOLDERS = 400
 _SKIPPED = {"node_modules", "venv", "vendor", "target", "dist", "build", "__pycache__", "fixtures", "testdata"}
-_PYTEST = ("pytest.ini", "pytest.toml", "conftest.py", "pyproject.toml:pytest", "setup.cfg:pytest", "tox.ini:pytest")
 
-_SIGNS: dict[str, dict[str, tuple[str, ...]]] = {
-    "languages": {
-        "Python": (*markers.PYTHON, *markers.RUFF, "requirements*"),
-        "TypeScript": ("tsconfig*",),
-        "JavaScript": ("package.json",),
-        "Go": markers.GO,
-        "Rust": markers.CARGO,
-    },
-    "linters": {
-        "ruff": markers.RUFF,
-        "eslint": markers.ESLINT,
-        "biome": markers.BIOME,
-        "shellcheck": (".shellcheckrc",),
-        "go vet": markers.GO,
-        "clippy": markers.CARGO,
-    },
-    "formatters": {
-        "black": markers.BLACK,
-        "ruff": markers.RUFF + markers.RUFF_FORMAT,
-        "prettier": markers.PRETTIER + markers.PRETTIER_PACKAGE,
-        "biome": markers.BIOME,
-        "gofmt": markers.GO,
-        "rustfmt": markers.CARGO,
-    },
-    "tests": {
-        "pytest": _PYTEST,
-        "package script": markers.TEST_SCRIPT,
-        "go test": markers.GO,
-        "cargo test": markers.CARGO,
-    },
+_LANGUAGES = {
+    "Python": (*markers.PYTHON, *markers.RUFF, "requirements*"),
+    "TypeScript": ("tsconfig*",),
+    "JavaScript": ("package.json",),
+    "Go": markers.GO,
+    "Rust": markers.CARGO,
+}
+_TOOLS: dict[str, Sequence[Tool]] = {
+    "format": FORMATTERS,
+    "lint": LINTERS,
+    "typecheck": TYPE_CHECKERS,
+    "run-tests": SUITES,
 }
 
 
 class Survey(NamedTuple):
     languages: list[str]
-    linters: list[str]
-    formatters: list[str]
-    tests: list[str]
+    commands: dict[str, dict[str, list[str]]]
+    """For each template: the commands that the project has chosen, each with the folders that choose it."""
 
     @property
     def recommended(self) -> list[str]:
-        fitting = {"format": self.formatters, "lint": self.linters, "run-tests": self.tests}
-        return ["guard-bash", "protect-files", "scan-secrets", *(name for name, tools in fitting.items() if tools)]
+        checks = [template for template, commands in self.commands.items() if commands]
+        return ["guard-bash", "protect-files", "scan-secrets", *checks]
 
 
 def survey(project: Path) -> Survey:
     folders = list(_folders(project))
-    found = {
-        kind: [name for name, signs in tools.items() if any(_shows(folder, signs) for folder in folders)]
-        for kind, tools in _SIGNS.items()
-    }
-    if "TypeScript" in found["languages"] and "JavaScript" in found["languages"]:
-        found["languages"].remove("JavaScript")
-    return Survey(**found)
+    languages = [name for name, signs in _LANGUAGES.items() if any(has_marker(folder, signs) for folder in folders)]
+    if "TypeScript" in languages and "JavaScript" in languages:
+        languages.remove("JavaScript")
+    commands: dict[str, dict[str, list[str]]] = {template: {} for template in _TOOLS}
+    for template, found in commands.items():
+        for folder in folders:
+            for command in _commands_in(folder, template):
+                found.setdefault(command, []).append(Path(folder).relative_to(project).as_posix())
+    return Survey(languages, commands)
 
 
-def _shows(folder: str, signs: tuple[str, ...]) -> bool:
-    # `npm init` writes a test script that only fails.
-    is_placeholder = signs is markers.TEST_SCRIPT and has_marker(folder, ["package.json:no test specified"])
-    return not is_placeholder and has_marker(folder, signs)
+def fallback_commands(found: Survey, template: str) -> list[str]:
+    """The commands on PATH that a template also runs, on the files of a language that has no tool configured."""
+    tools = [tool for tool in _TOOLS[template] if tool.fallback and find_program(tool.name)]
+    return [tool.command for tool in tools if tool.command not in found.commands[template]]
+
+
+def _commands_in(folder: str, template: str) -> list[str]:
+    commands = []
+    served: set[str] = set()
+    for tool in _TOOLS[template]:
+        # A file gets only one formatter.
+        is_outranked = template == "format" and tool.suffixes[0] in served
+        if not is_outranked and tool.is_chosen_in(folder):
+            served.update(tool.suffixes)
+            commands.append(tool.command_in(folder))
+    return list(dict.fromkeys(filter(None, commands)))
 
 
 def _folders(project: Path) -> Iterator[str]:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from claude_hooks_runtime import turns
+from claude_hooks_runtime.checks import handlers, turns
 from claude_hooks_runtime.hook import Call
 from support.installed import add, commands, edit, fire, write_call
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, hooks
@@ -24,23 +24,23 @@ def steps(world):
 def test_three_scopes_take_turns_and_each_goes_alone(world, event):
     for name, scope in (("run-tests", "user"), ("lint", "project"), ("format", "local")):
         add_step(world, name, "--event", event, "--scope", scope)
-    world.client(write_call(world, "a.py", ""))
+    world.client(write_call(world, "a.py", "w"))
     assert steps(world) == IN_ORDER
     world.ok("remove", "lint")
     world.client(("Read", {"file_path": str(world.path("a.py"))}), write_call(world, "a.py", "x"))
     assert steps(world)[6:] == IN_ORDER[:2] + IN_ORDER[4:]
 
 
-def test_the_order_holds_when_they_start_in_reverse(world):
+def test_the_order_holds_when_they_start_in_reverse(world, claude):
     for name in ("run-tests", "lint", "format"):
         add_step(world, name, "--event", "Stop")
     for text in ("one", "two"):  # The two events are equal, as those of two stops can be.
-        world.write("a.py", text)
+        claude.write("a.py", text)
         with ThreadPoolExecutor() as pool:
             runs = []
             for command in commands(world, "Stop"):
-                runs.append(pool.submit(fire, world, "Stop", command=command))
-                time.sleep(0.2)
+                runs.append(pool.submit(fire, world, "Stop", command=command, transcript_path=str(claude.transcript)))
+                time.sleep(0.05)
         assert [run.result() for run in runs] == [{}] * 3
     assert steps(world) == IN_ORDER * 2
 
@@ -48,26 +48,32 @@ def test_the_order_holds_when_they_start_in_reverse(world):
 def test_two_calls_are_never_at_once_on_one_file(world):
     add_step(world, "format")
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda number: edit(world, "a.py", "", tool_use_id=str(number)), range(3)))
+        list(pool.map(lambda number: edit(world, "a.py", "w", tool_use_id=str(number)), range(3)))
     assert steps(world) == IN_ORDER[:2] * 3
 
 
 @pytest.fixture
-def waits(world, monkeypatch):
-    """Whether lint, on a Write of src/a.py, waits for a format handler that never starts."""
+def call(world, monkeypatch):
+    """A Write of src/a.py, with lint registered."""
     monkeypatch.setattr("os.environ", world.env | {"CLAUDE_PROJECT_DIR": str(world.project)})
-    monkeypatch.setattr(turns, "_PATIENCE", 0.2)
+    world.write(SETTINGS, hooks("PostToolUse", "x/claude-hooks/lint.py"))
+    tool_input = {"file_path": str(world.path("src/a.py"))}
+    return Call({"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": tool_input}, [])
+
+
+@pytest.fixture
+def waits(call):
+    return lambda: "format" in [handler.template for handler in handlers.started_by(call)]
+
+
+def test_a_hook_that_stayed_away_is_not_waited_for_again(world, call, monkeypatch):
+    world.write(USER_SETTINGS, hooks("PostToolUse", "x/claude-hooks/format.py") | {"model": 3})
     naps = []
     monkeypatch.setattr(turns.time, "sleep", naps.append)
-
-    def check():
-        tool_input = {"file_path": str(world.path("src/a.py"))}
-        call = Call({"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": tool_input}, [])
+    for is_first in (True, False, False):
+        naps.clear()
         with turns.turn(call, "lint"):
-            return bool(naps)
-
-    world.write(SETTINGS, hooks("PostToolUse", "x/claude-hooks/lint.py"))
-    return check
+            assert bool(naps) == is_first
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""What a session has written: which files, and which lines of them."""

@@ -1,0 +1,130 @@
+"""The calls that may have written files, read from a session's transcripts.
+
+The format is not documented, so only what is needed is taken, and all else is passed over. The client has written
+every call of a turn by the time that it starts the Stop hooks.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from claude_hooks_runtime.hook import as_name
+
+FILE_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+SHELL_TOOLS = ("Bash", "PowerShell")
+
+
+class ToolCall(NamedTuple):
+    tool: str
+    input: dict[str, Any]
+    result: dict[str, Any]
+    """Empty in a subagent's transcript."""
+    cwd: str
+    start: float
+    """When Claude asked for the call. The user may have approved it much later."""
+    end: float
+
+    def text(self, key: str) -> str:
+        value = self.input.get(key)
+        return value if isinstance(value, str) else ""
+
+    @property
+    def file(self) -> str:
+        name = as_name(self.text("file_path") or self.text("notebook_path"))
+        return os.path.realpath(os.path.join(self.cwd, name)) if name else ""
+
+
+class Position(NamedTuple):
+    """A place in a session. Subagents have transcripts of their own, which only the time applies to."""
+
+    offset: int = 0
+    time: float = 0
+
+
+def calls_since(transcript: str, position: Position | None) -> tuple[list[ToolCall], Position, Position]:
+    """The calls after a position, oldest first, and the positions before and after them.
+
+    Without a position it starts at the last stop, since a forked session begins with a copy of another's history.
+    """
+    size = os.path.getsize(transcript)
+    if position is None or position.offset > size:
+        position = _last_stop(transcript)
+    calls = list(_calls(transcript, position.offset))
+    for path in _subagent_transcripts(transcript):
+        if os.path.getmtime(path) >= position.time:
+            calls += _calls(path, 0)
+    calls = sorted((call for call in calls if call.end > position.time), key=lambda call: call.end)
+    return calls, position, Position(size, calls[-1].end if calls else position.time)
+
+
+def _last_stop(transcript: str) -> Position:
+    position, offset = Position(), 0
+    with open(transcript, "rb") as file:
+        for line in file:
+            offset += len(line)
+            if b'"stop_hook_summary"' in line:
+                record = _parsed(line)
+                if record.get("subtype") == "stop_hook_summary":
+                    position = Position(offset, _time(record))
+    return position
+
+
+def _subagent_transcripts(transcript: str) -> Iterator[str]:
+    for folder, _, names in os.walk(os.path.join(transcript.removesuffix(".jsonl"), "subagents")):
+        yield from (os.path.join(folder, name) for name in names if name.endswith(".jsonl"))
+
+
+def _calls(path: str, offset: int) -> Iterator[ToolCall]:
+    pending: dict[str, ToolCall] = {}
+    with open(path, "rb") as file:
+        file.seek(offset)
+        for line in file:
+            # Most bytes are prompts and the output of other tools, which are not worth parsing.
+            if b'"tool_use"' not in line and not any(key.encode() in line for key in pending):
+                continue
+            record = _parsed(line)
+            for block in _blocks(record):
+                if block.get("type") == "tool_use" and block.get("name") in FILE_TOOLS + SHELL_TOOLS:
+                    cwd = as_name(record.get("cwd"))
+                    call = ToolCall(block["name"], _object(block.get("input")), {}, cwd, _time(record), 0)
+                    pending[as_name(block.get("id"))] = call
+                elif block.get("type") == "tool_result" and as_name(block.get("tool_use_id")) in pending:
+                    call = pending.pop(block["tool_use_id"])
+                    if _took_effect(call, record, block):
+                        yield call._replace(result=_object(record.get("toolUseResult")), end=_time(record))
+
+
+def _took_effect(call: ToolCall, record: dict[str, Any], result: dict[str, Any]) -> bool:
+    if record.get("toolDenialKind") or _object(record.get("permissionDecision")).get("decision") == "reject":
+        return False
+    # A command that fails may have written something first.
+    return call.tool in SHELL_TOOLS or not result.get("is_error")
+
+
+def _parsed(line: bytes) -> dict[str, Any]:
+    try:
+        return _object(json.loads(line))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _blocks(record: dict[str, Any]) -> list[dict[str, Any]]:
+    content = _object(record.get("message")).get("content")
+    if record.get("type") not in ("user", "assistant") or not isinstance(content, list):
+        return []
+    return [_object(block) for block in content]
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _time(record: dict[str, Any]) -> float:
+    try:
+        return datetime.fromisoformat(as_name(record.get("timestamp")).replace("Z", "+00:00")).timestamp()
+    except ValueError:
+        return 0

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from claude_hooks_runtime.checks.formatters import FORMATTERS
 from claude_hooks_runtime.checks.formatting import format_files, has_conflict, would_be_damaged
 from claude_hooks_runtime.checks.scope import Scope
@@ -19,7 +17,7 @@ def respond(call: Call) -> Answer | None:
         return None
     with turn(call, "format"):
         scope = Scope(call)
-        changes = [change for change in scope.changes if os.path.isfile(change.path) and change.own_lines]
+        changes = [change for change in scope.existing_files() if change.own_lines]
         with holding(call, [change.path for change in changes]):
             if call.text("command"):
                 _with_own_command(scope, [change for change in changes if not has_conflict(change.path)])

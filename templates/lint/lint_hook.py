@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from claude_hooks_runtime.checks.findings import Blame, Finding, answer_on_stop, as_text
 from claude_hooks_runtime.checks.handlers import Handler
 from claude_hooks_runtime.checks.linters import LINTERS, Linter
@@ -21,7 +19,7 @@ from lint_rules import is_normal_in_mid_work
 def respond(call: Call) -> Answer | None:
     with turn(call, "lint") as earlier:
         scope = Scope(call)
-        changes = [change for change in scope.changes if os.path.isfile(change.path) and not change.is_only_moved]
+        changes = [change for change in scope.existing_files() if not change.is_only_moved]
         if not changes:
             return scope.quiet()
         with holding(call, [change.path for change in changes]):
@@ -30,7 +28,7 @@ def respond(call: Call) -> Answer | None:
             findings = _lint(scope, changes, earlier)
     if scope.is_after_edit:
         return _answer_after_edit(scope, findings)
-    return answer_on_stop(scope, findings, changes, "The linter found problems. Deal with them before you finish.")
+    return answer_on_stop(scope, findings, "The linter found problems. Deal with them before you finish.")
 
 
 def _lint(scope: Scope, changes: list[Change], earlier: list[Handler]) -> list[Finding]:

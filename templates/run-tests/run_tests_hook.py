@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from claude_hooks_runtime.checks.copies import empty_copy
 from claude_hooks_runtime.checks.failures import errors_in, failures_in
-from claude_hooks_runtime.checks.findings import MOST_CHANGES_TAKEN_BACK
-from claude_hooks_runtime.checks.scope import Scope
+from claude_hooks_runtime.checks.scope import MOST_FILES_COMPARED, Scope
 from claude_hooks_runtime.checks.suites import Suite, is_source, suites_for
 from claude_hooks_runtime.checks.toolchain import Program
 from claude_hooks_runtime.checks.tools import Job, run_own_command
@@ -79,7 +78,7 @@ def _jobs(scope: Scope, changes: list[Change]) -> list[Job[Suite]]:
 
 def _own_command(job: Job[Suite], whole: bool) -> tuple[int, str]:
     command = job.tool.command
-    return run_own_command(job.project, command, job.files if "{file" in command else [])
+    return run_own_command(job.project, command, job.files if "{file" in command else [], CI="1")
 
 
 def _run(scope: Scope, job: Job[Suite]) -> Run:
@@ -131,7 +130,7 @@ def _output_before(scope: Scope, job: Job[Suite], run: Run) -> str | None:
     """The same run in a copy of the project without Claude's changes: empty if it passes, None if it cannot be had."""
     changes = [change for change in scope.changes if change.project.top == job.project.top]
     # The user's own command may reach the real files by a way that we do not see, such as a container.
-    if scope.call.is_trial or scope.call.text("command") or len(changes) > MOST_CHANGES_TAKEN_BACK:
+    if scope.call.is_trial or scope.call.text("command") or len(changes) > MOST_FILES_COMPARED:
         return None
     limit = max(_LEAST_BASELINE_SECONDS, 2 * run.seconds)
     try:

@@ -25,4 +25,4 @@ def respond(call: Call) -> Answer | None:
         except Notice as notice:
             scope.notices.append(str(notice))
     headline = "The type checker found errors. Deal with them before you finish."
-    return answer_on_stop(scope, findings, scope.changes, headline)
+    return answer_on_stop(scope, findings, headline)

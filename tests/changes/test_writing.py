@@ -56,7 +56,7 @@ def test_remove_gives_back_the_bytes_and_leaves_nothing(world, name):
     path.chmod(0o640)
     before = world.snapshot()
     world.ok("add", "lint", "--event", "PostToolUse")
-    assert [entry["enabled"] for entry in world.json("list")["handlers"]] == [True]
+    assert [entry["enabled"] for entry in world.json("list")["handlers"]] == [True, True]
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
     rest = iter(path.read_bytes())
     assert name == "null hooks" or all(byte in rest for byte in SAVED[name])

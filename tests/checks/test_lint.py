@@ -317,3 +317,17 @@ def test_the_handler_for_deferred_work_follows_the_one_it_serves(world):
     add(world, "lint", "--event", "Stop")
     add(world, "lint", "--event", "PostToolUse")
     assert commands(world, "Stop") == commands(world, "PostToolUse")
+
+
+def test_an_old_missing_line_end_is_not_claudes(world, claude, ruff):
+    world.write("a.py", "a = 1\nb = 2")
+    assert claude.edit("a.py", "a = 1", "a = 3") == claude.stop() == {}
+    assert world.read("a.py") == "a = 3\nb = 2"
+
+
+def test_a_command_that_writes_thousands_of_files_is_not_followed(world, claude, ruff):
+    claude.shell("mkdir made; for n in $(seq 501); do echo 'print(x)' > made/$n.py; done")
+    claude.write("a.py", UNDEFINED)
+    answer = claude.stop()
+    assert "a.py:1:7" in answer["reason"] and "made/" not in answer["reason"]
+    assert "501 files" in answer["systemMessage"]

@@ -29,7 +29,7 @@ def lint_with(world, command, project=None):
 
 def test_the_built_in_manifests_are_valid():
     manifests = list(catalogue.BUILT_IN.glob("*/template.toml"))
-    assert len(manifests) == 12
+    assert len(manifests) == 13
     for manifest in manifests:
         catalogue.validate(catalogue.load("built-in", manifest.parent))
 

@@ -79,7 +79,8 @@ def test_the_printed_commands_do_the_same_and_it_is_one_change(world, tmp_path):
         .answer("safe fixes", "n" + ENTER)
     )
     assert terminal.accept_defaults() == 0
-    assert {name for name, _ in installed(world)} == {"guard-bash", "protect-files", "scan-secrets", "format", "lint"}
+    assert {name for name, _ in installed(world)} == {"guard-bash", "protect-files", "scan-secrets", "lint"}
+    assert "ruff check" in terminal.text and "ruff format" not in terminal.text
     assert "No problems" in terminal.text
     other = World(tmp_path / "other")
     for line in re.findall(r"^  claude-hooks (add .*)", terminal.text, re.MULTILINE):
@@ -157,7 +158,8 @@ def test_without_a_terminal(world):
     assert "Usage:" in world.ok().stdout
     assert world.run("init").returncode == 2
     assert "TypeScript" in world.ok("init", "--yes", "--scope", "local").stdout
-    assert installed(world) == {(name, "local") for name in ("guard-bash", "protect-files", "scan-secrets", "lint")}
+    names = ("guard-bash", "protect-files", "scan-secrets", "lint", "typecheck")
+    assert installed(world) == {(name, "local") for name in names}
     assert "installed already" in world.ok("init", "--yes").stdout
 
 

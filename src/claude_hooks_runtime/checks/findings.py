@@ -5,21 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from claude_hooks_runtime.checks.copies import empty_copy, folders_above
-from claude_hooks_runtime.checks.scope import Scope
+from claude_hooks_runtime.checks.scope import MOST_FILES_COMPARED, Scope
 from claude_hooks_runtime.checks.tools import Job, Tool
 from claude_hooks_runtime.hook import Answer, Notice
 from claude_hooks_runtime.project import Project
-from claude_hooks_runtime.session.change import Change
 from claude_hooks_runtime.storage import digest, read_text
 from claude_hooks_runtime.wording import trim
-
-MOST_CHANGES_TAKEN_BACK = 500
-"""Finding the earlier text of a file may take a question to git."""
 
 _DOUBT = "These may not come from your changes. Fix those that do, and leave the others:"
 
@@ -87,14 +83,26 @@ class Blame:
         findings = _with_keys(findings, self._is_on_own_line, lambda path: path)
         if self._is_trial:
             return findings
-        known_as_old = self._memory.load()
-        findings = [found for found in findings if self._is_on_own_line(found) or found.key not in known_as_old]
-        unclear = [found for found in findings if not self._is_on_own_line(found) and not self._is_in_new_file(found)]
-        if unclear:
-            old, doubtful = self._sort_out(unclear)
-            self._memory.store(known_as_old | dict.fromkeys(old))
-            findings = [found._replace(is_doubtful=found.key in doubtful) for found in findings if found.key not in old]
-        return [found._replace(is_doubtful=True) if self._is_in_doubt(found) else found for found in findings]
+        known_as_old = self._still_old(findings)
+        elsewhere = [found for found in findings if not self._is_on_own_line(found)]
+        unclear = [found for found in elsewhere if found.key not in known_as_old and not self._is_in_new_file(found)]
+        old, doubtful = self._sort_out(unclear) if unclear else (set(), set())
+        known_as_old.update((found.key, found.path) for found in unclear if found.key in old)
+        self._memory.store(known_as_old)
+        return [
+            found._replace(is_doubtful=found.key in doubtful or self._is_in_doubt(found))
+            for found in findings
+            if self._is_on_own_line(found) or found.key not in known_as_old
+        ]
+
+    def _still_old(self, findings: list[Finding]) -> dict[str, str]:
+        """The file of each old finding, by its key. One that has been fixed is forgotten, as it may be made anew."""
+        keys = {found.key for found in findings}
+        return {
+            key: path
+            for key, path in self._memory.load().items()
+            if key in keys or not (path in self._changes or self._job.tool.reads_all_files)
+        }
 
     def _sort_out(self, findings: list[Finding]) -> tuple[set[str], set[str]]:
         """The keys of those that are old, and of those that may be."""
@@ -119,7 +127,7 @@ class Blame:
         return change is not None and change.is_doubtful
 
     def _find_baseline(self) -> list[Finding] | None:
-        if not self._has_tried and self._job.tool.has_baseline and len(self._changes) <= MOST_CHANGES_TAKEN_BACK:
+        if not self._has_tried and self._job.tool.has_baseline and len(self._changes) <= MOST_FILES_COMPARED:
             self._has_tried = True
             try:
                 self._baseline = self._check_copy()
@@ -163,24 +171,13 @@ def as_text(scope: Scope, findings: list[Finding]) -> str:
     return trim("\n".join(lines).replace(Project(scope.call).root + os.sep, ""))
 
 
-def answer_on_stop(scope: Scope, findings: list[Finding], checked: list[Change], headline: str) -> Answer:
+def answer_on_stop(scope: Scope, findings: list[Finding], headline: str) -> Answer:
     """Send Claude back if there is a finding that it has not heard of. Otherwise the user is told what remains."""
     memory = scope.memory("told")
     told = memory.load()
-    is_news = any(found.key not in told.get(found.path, ()) for found in findings)
-    # A finding that has gone is news again if it returns.
-    for change in checked:
-        told.pop(change.path, None)
-    memory.store(told | dict(_keys_by_file(findings)))
-    if is_news:
+    memory.store(dict.fromkeys(found.key for found in findings))
+    if any(found.key not in told for found in findings):
         return scope.send_back(f"{headline}\n{as_text(scope, findings)}")
     if findings:
         scope.notices.append(f"problems remain:\n{as_text(scope, findings)}")
     return scope.quiet()
-
-
-def _keys_by_file(findings: list[Finding]) -> Iterator[tuple[str, list[str]]]:
-    keys: dict[str, list[str]] = {}
-    for found in findings:
-        keys.setdefault(found.path, []).append(found.key)
-    yield from keys.items()

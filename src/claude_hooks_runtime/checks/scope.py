@@ -19,6 +19,8 @@ from claude_hooks_runtime.session.transcript import Position, calls_since
 _SLOW_SECONDS = 0.8
 # How often one check sends Claude back in a turn. Each time needs a problem that it has not heard of.
 _MOST_BLOCKS = 2
+MOST_FILES_COMPARED = 500
+"""Finding the earlier text of a file may take a question to git."""
 
 
 class Scope:
@@ -44,6 +46,15 @@ class Scope:
     def is_checked_on_stop(self) -> bool:
         """Whether this edit will be checked again at the end of the turn."""
         return self._stop_handler is not None and not self._stop_handler.has_option(DEFERRED_ONLY)
+
+    def existing_files(self) -> list[Change]:
+        """For the checks that go through each file."""
+        changes = [change for change in self.changes if os.path.isfile(change.path)]
+        edited = [change for change in changes if change.is_edited]
+        if len(changes) - len(edited) > MOST_FILES_COMPARED:
+            self.notices.append(f"commands wrote {len(changes) - len(edited):,} files, which is too many to check.")
+            return edited
+        return changes
 
     def defers(self, tool: str, folder: str) -> bool:
         """Leave the edit to the Stop handler, if there is one and the tool has proved slow."""

@@ -92,8 +92,7 @@ def _pytest(job: Job[Suite], whole: bool) -> tuple[int, str]:
         targets = [path for path in map(job.path, related) if os.path.exists(path)]
         if not targets:
             return PASSED
-    # The folder comes first, as with `python -m pytest`. The summary is cut to the width of the terminal.
-    variables = import_path(job, job.folder) | {"COLUMNS": "120", "CI": "1"}
+    variables = import_path(job, job.folder)  # the folder comes first, as with `python -m pytest`
     with tempfile.TemporaryDirectory() as scratch:
         variables["COVERAGE_FILE"] = os.path.join(scratch, "coverage")
         code, output = job.run("-q", "--tb=short", "-rfE", "--continue-on-collection-errors", *targets, **variables)

@@ -162,11 +162,11 @@ def _fallback(project: Project, start: str, extension: str, tools: list[SomeTool
     return [(tool, project.root)]
 
 
-def run_own_command(project: Project, command: str, files: list[str], folder: str = "") -> tuple[int, str]:
+def run_own_command(project: Project, command: str, files: list[str], **more_variables: str) -> tuple[int, str]:
     """Run the user's shell command. File names reach it as arguments, never as shell text."""
     variables = toolchain.shell_variables(project, os.path.dirname(files[0]) if files else project.root)
     script = re.sub(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|\{files?\}""", _fill_in, command)
-    return programs.run(["sh", "-c", script, "sh", *files], folder or project.root, variables | {"CI": "1"})
+    return programs.run(["sh", "-c", script, "sh", *files], project.root, variables | more_variables)
 
 
 def _fill_in(part: re.Match[str]) -> str:

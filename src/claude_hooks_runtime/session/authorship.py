@@ -73,6 +73,7 @@ class Authorship(NamedTuple):
 def authorship(earlier: str, now: str, sent: SentText, is_exact: bool) -> Authorship:
     """`is_exact` says that `earlier` is the file as Claude found it, and not just its last committed version."""
     old, new = split_lines(earlier), split_lines(now)
+    ending = "\r\n" if "\r\n" in now else "\n"
     own: set[int] = set()
     without: list[str] = []
     done = 0
@@ -81,13 +82,18 @@ def authorship(earlier: str, now: str, sent: SentText, is_exact: bool) -> Author
         added = _own_lines(replaced, {index: new[index] for index in hunk.new}, sent, is_exact)
         without += new[done : hunk.new.start]
         if added or not hunk.new:
-            without += replaced
+            without += [_ended(line, ending) for line in replaced]
         without += [new[index] for index in hunk.new if index not in added]
         own.update(index + 1 for index in added)
         done = hunk.new.stop
     without += new[done:]
-    ending = "\r\n" if "\r\n" in now else "\n"
-    return Authorship(frozenset(own), "".join(line.rstrip("\r\n") + ending for line in without))
+    # Only the last line may lack its end.
+    without[:-1] = [line if line.endswith("\n") else line + ending for line in without[:-1]]
+    return Authorship(frozenset(own), "".join(without))
+
+
+def _ended(line: str, ending: str) -> str:
+    return re.sub(r"\r?\n", ending, line)
 
 
 def _bare(lines: list[str]) -> list[str]:

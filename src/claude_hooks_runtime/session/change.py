@@ -8,7 +8,7 @@ from contextlib import suppress
 from claude_hooks_runtime import git
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.session.authorship import Authorship, SentText, authorship, split_lines
-from claude_hooks_runtime.session.transcript import SHELL_TOOLS, ToolCall
+from claude_hooks_runtime.session.transcript import FILE_TOOLS, SHELL_TOOLS, ToolCall
 
 
 def read_source(path: str) -> str | None:
@@ -57,6 +57,11 @@ class Change:
         if not self.is_certain:
             return frozenset()
         return self._authorship().lines
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether Claude used a file tool on it, and not only the shell."""
+        return any(call.tool in FILE_TOOLS for call in self.calls)
 
     @property
     def is_doubtful(self) -> bool:
@@ -135,7 +140,7 @@ def _before_calls(calls: list[ToolCall], now: str | None) -> str | None:
     for index, call in enumerate(calls):
         original = call.result.get("originalFile", call.result.get("original_file"))
         if call.result.get("type") == "create" or isinstance(original, str):
-            text, older = original or None, calls[:index]
+            text, older = original, calls[:index]
             break
     for call in reversed(older):
         text = _taken_back(call, text)

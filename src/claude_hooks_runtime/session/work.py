@@ -48,29 +48,27 @@ def changed_files(call: Call, calls: list[ToolCall]) -> list[Change]:
     """What these calls changed, in the project and in its other worktrees."""
     start = Project(call)
     commands = _commands(start, calls)
-    edits = [each for each in calls if each.tool in FILE_TOOLS and each.file]
-    places = {edit.file for edit in edits}
+    places: set[str] = set()
     for _, writes in commands:
         places.update(writes.targets, (os.path.realpath(folder or start.root) for folder in writes.folders))
-    projects = {project.top: project for project in map(start.checkout_of, places) if project}
-    changes: dict[str, Change] = {}
-    for project in projects.values():
-        base = _commit_before(project, commands)
-        for change in _written_by_commands(project, base, commands):
-            changes[change.path] = change
-        for edit in edits:
-            if project.owns(edit.file):
-                change = changes.setdefault(edit.file, Change(edit.file, project, base))
-                change.calls.append(edit)
-                change.is_certain = True
+    edits = [(each, each.file) for each in calls if each.tool in FILE_TOOLS and each.file]
+    checkouts = {place: start.checkout_of(place) for place in places.union(path for _, path in edits)}
+    projects = {project.top: project for project in checkouts.values() if project}
+    bases = {top: _commit_before(project, commands) for top, project in projects.items()}
+    changes = {
+        change.path: change
+        for top, project in projects.items()
+        for change in _written_by_commands(project, bases[top], commands)
+    }
+    for edit, path in edits:
+        if project := checkouts[path]:
+            change = changes.setdefault(path, Change(path, project, bases[project.top]))
+            change.calls.append(edit)
+            change.is_certain = True
     for change in changes.values():
         change.calls.sort(key=lambda each: each.end)
     wanted = _wanted(call, [changes[path] for path in sorted(changes)])
-    return [change for change in wanted if not (_has_edit(change) and change.is_taken_back)]
-
-
-def _has_edit(change: Change) -> bool:
-    return any(call.tool in FILE_TOOLS for call in change.calls)
+    return [change for change in wanted if not (change.is_edited and change.is_taken_back)]
 
 
 def _commands(project: Project, calls: list[ToolCall]) -> Commands:

@@ -31,11 +31,33 @@ def loads(text: str) -> Any:
         return json.loads(text)
 
 
-def dumps(answer: dict[str, Any] | list[Any] | str | float | None) -> str:
-    if isinstance(answer, dict):
-        return "{" + ", ".join(f"{dumps(key)}: {dumps(value)}" for key, value in answer.items()) + "}"
-    if isinstance(answer, list):
-        return "[" + ", ".join(map(dumps, answer)) + "]"
-    if isinstance(answer, str):
-        return encode_basestring_ascii(answer)
-    return "null" if answer is None else str(answer).lower()
+def dumps(value: object) -> str:
+    """As `json.dumps`, but always valid: NaN and infinity become null, as in JavaScript."""
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        members = [f"{_key(key)}: {dumps(item)}" for key, item in value.items()]
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ", ".join(map(dumps, value)) + "]"
+    return _scalar(value)
+
+
+def _key(key: object) -> str:
+    if not isinstance(key, str):
+        key = _scalar(key)
+    return encode_basestring_ascii(key)
+
+
+def _scalar(value: object) -> str:
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    # A subclass, such as an enum, may have a `repr` that is no number.
+    if isinstance(value, int):
+        return int.__repr__(value)
+    if isinstance(value, float):
+        text = float.__repr__(value)
+        return "null" if text in ("nan", "inf", "-inf") else text
+    raise TypeError(f"a value of type {type(value).__name__} cannot be written as JSON")

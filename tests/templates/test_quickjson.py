@@ -1,4 +1,7 @@
 import json
+from collections import namedtuple
+from http import HTTPStatus
+from pathlib import Path
 
 import pytest
 
@@ -23,3 +26,30 @@ def test_a_python_whose_scanner_wants_more_still_works(monkeypatch):
 def test_other_text_is_a_value_error(text):
     with pytest.raises(ValueError):
         quickjson.loads(text)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        (1, ("a", None)),
+        {1: 2, None: (), 2.5: 0, False: 1},
+        HTTPStatus.OK,
+        1e100,
+        -0.0,
+        "\ud800",
+        namedtuple("P", "x")(1),
+    ],
+    ids=ascii,
+)
+def test_other_values_are_written_as_json_writes_them(value):
+    assert quickjson.dumps(value) == json.dumps(value)
+
+
+def test_numbers_that_json_lacks_become_null():
+    assert quickjson.dumps([float("nan"), float("inf"), float("-inf")]) == "[null, null, null]"
+
+
+@pytest.mark.parametrize("value", [{1}, b"a", Path("a"), {(1,): 2}], ids=ascii)
+def test_a_value_without_a_json_form_is_a_type_error(value):
+    with pytest.raises(TypeError):
+        quickjson.dumps(value)

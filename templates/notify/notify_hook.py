@@ -8,7 +8,9 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import time
 
+import notify_turn
 from claude_hooks_runtime import quickjson
 from claude_hooks_runtime.credentials import mask
 from claude_hooks_runtime.hook import Answer, Call, Notice
@@ -19,33 +21,83 @@ _DELIVER = "CLAUDE_HOOKS_NOTIFY_DELIVER"
 
 
 def respond(call: Call) -> Answer | None:
-    title = _one_line(f"Claude Code: {os.path.basename(os.path.normpath(call.project))}")
-    last_failure = Memory(call)
     if os.environ.get(_DELIVER):
-        last_failure.keep("\n".join(_deliver(call, title, call.data["message"])))
+        _deliver_when_due(call)
         return None
     if call.is_trial:
         return None
+    if call.event == "Stop" and notify_turn.has_background_work(call):
+        _has_just_notified(call).keep("")
+        return None
     text = _one_line(mask(str(call.data.get("message") or "Claude has finished")[:4000]))
-    via, notices = call.values("via"), last_failure.recall().splitlines()
+    via = call.values("via")
+    notices = Memory(call).recall().splitlines()
     if "slack" in via:
         try:
             webhook_url(call)
         except Notice as notice:
             notices.append(str(notice))
+    is_repeat = _is_repeat(call)
     if set(via) & set(CHANNELS):
-        _detach(text)
-    sequence = terminal_sequence(title, text) if "terminal" in via or ("desktop" in via and not has_desktop()) else ""
-    sequence += "\a" if "sound" in via and not sound_command() else ""
-    return ({"terminalSequence": sequence} if sequence else {}) | tell_user_once(call, notices)
+        if call.event == "Stop" and notify_turn.can_follow(call):
+            offset = notify_turn.tail_start(call.transcript)
+            _detach({"message": text, "transcript_path": call.transcript, "offset": offset, "stopped_at": time.time()})
+        elif not is_repeat:
+            _detach({"message": text})
+    answer = tell_user_once(call, notices)
+    # Only the client may write to its terminal, so this cannot wait for the other hooks.
+    if not is_repeat and (sequence := _for_the_terminal(call, text)):
+        answer["terminalSequence"] = sequence
+    return answer
 
 
-def _detach(text: str) -> None:
+def _title(call: Call) -> str:
+    return _one_line(f"Claude Code: {os.path.basename(os.path.normpath(call.project))}")
+
+
+def _has_just_notified(call: Call) -> Memory:
+    """Holds something if the last Stop of this session led to a message."""
+    return Memory(call, call.session, "stop")
+
+
+def _is_repeat(call: Call) -> bool:
+    """Whether a hook sent Claude back after a Stop that the user was told of."""
+    if call.event != "Stop":
+        return False
+    memory = _has_just_notified(call)
+    if call.is_sent_back and memory.recall():
+        return True
+    memory.keep("told")
+    return False
+
+
+def _for_the_terminal(call: Call, text: str) -> str:
+    via = call.values("via")
+    sequence = ""
+    if "terminal" in via or ("desktop" in via and not has_desktop()):
+        sequence += terminal_sequence(_title(call), text)
+    if "sound" in via and not sound_command():
+        sequence += "\a"
+    return sequence
+
+
+def _detach(order: dict[str, object]) -> None:
+    command = [sys.executable, *sys.argv]
+    env = os.environ | {_DELIVER: "1"}
+    nowhere = subprocess.DEVNULL
     reader, writer = os.pipe()
-    os.write(writer, quickjson.dumps({"message": text}).encode())
-    os.close(writer)
-    command, env, nowhere = [sys.executable, *sys.argv], os.environ | {_DELIVER: "1"}, subprocess.DEVNULL
     subprocess.Popen(command, env=env, stdin=reader, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    os.write(writer, quickjson.dumps(order).encode())
+    os.close(writer)
+
+
+def _deliver_when_due(call: Call) -> None:
+    """The detached copy's work. Its input is the order that `_detach` wrote."""
+    order = call.data
+    if call.transcript and not notify_turn.wait_for_end(call.transcript, order["offset"], order["stopped_at"]):
+        return
+    failures = _deliver(call, _title(call), order["message"])
+    Memory(call).keep("\n".join(failures))
 
 
 def _deliver(call: Call, title: str, text: str) -> list[str]:

@@ -1,10 +1,12 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from support.installed import TOKEN, add, eventually, fire, stand_in
+from support.world import LOCAL_SETTINGS, hooks
 
 # Takes one request, and answers only when told to, so that a hook that waited for the answer would hang.
 SERVER = """
@@ -80,3 +82,72 @@ def test_without_a_desktop_the_terminal_is_used(world):
         sequence = fire(world, "Notification", message=MESSAGE, env=env)["terminalSequence"]
         assert sequence.startswith(f"\x1b]{start}Claude Code") and sequence.endswith("\a")
         assert sequence[1:-1].isprintable()
+
+
+BACKGROUND_CALLS = {
+    "shell": ("Bash", {"command": "sleep 2", "run_in_background": True}),
+    "subagent": ("Agent", {"description": "Look", "prompt": "Look", "run_in_background": True}),
+}
+FIRST_STOP_ONLY = """grep -q '"stop_hook_active":true' && exit; sleep 1; """
+GO_ON = json.dumps({"hookSpecificOutput": {"hookEventName": "Stop", "additionalContext": "Go on."}})
+
+
+def is_delivering(world):
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if f"{world.project}/.claude/hooks".encode() in (process / "cmdline").read_bytes():
+                return True
+        except OSError:
+            continue
+    return False
+
+
+def run_session(world, *calls):
+    """For each message on the desktop, how often Claude had stopped by then; and which Stops wrote to the terminal."""
+    add(world, "notify", via=["desktop", "terminal"])
+    stand_in(world, "osascript", """cat ~/.claude/projects/*/*.jsonl | grep -c '"stop_hook_summary"' >> ~/shown""")
+    run = world.client(*calls)
+    eventually(lambda: not is_delivering(world))
+    sequences = ["terminalSequence" in hook["stdout"] for hook in run["hooks"] if hook["event"] == "Stop"]
+    return [int(line) for line in world.read("~/shown").split()], sequences
+
+
+@pytest.mark.client
+@pytest.mark.parametrize("kind", BACKGROUND_CALLS)
+def test_finished_is_said_once_after_the_background_work(world, kind):
+    desktop, terminal = run_session(world, BACKGROUND_CALLS[kind])
+    assert desktop == [len(terminal)]
+    assert (sum(terminal), terminal[-1]) == (1, True)
+
+
+@pytest.mark.client
+@pytest.mark.parametrize(
+    ("other_hook", "stops"),
+    [
+        (FIRST_STOP_ONLY + "echo Go on. >&2; exit 2", 2),
+        (FIRST_STOP_ONLY + f"echo '{GO_ON}'", 2),
+        ("sleep 1; exit 1", 1),
+    ],
+    ids=["blocks", "adds context", "fails"],
+)
+def test_finished_waits_for_the_other_stop_hooks(world, other_hook, stops):
+    world.write(LOCAL_SETTINGS, hooks("Stop", other_hook))
+    desktop, terminal = run_session(world)
+    assert desktop == [stops]
+    assert sum(terminal) == 1
+
+
+def test_a_result_that_claude_is_about_to_get_is_background_work(world):
+    add(world, "notify", via="terminal")
+    queued = '{"type":"queue-operation","operation":"enqueue","content":"<task-notification>"}\n'
+    taken = '{"type":"queue-operation","operation":"dequeue"}\n'
+    assert fire(world, "Stop", transcript_path=str(world.write("~/t.jsonl", queued))) == {}
+    assert "terminalSequence" in fire(world, "Stop", transcript_path=str(world.write("~/t.jsonl", queued + taken)))
+
+
+def test_a_second_stop_is_told_if_the_first_was_not(world):
+    add(world, "notify", via="terminal")
+    assert "terminalSequence" in fire(world, "Stop")
+    assert fire(world, "Stop", background_tasks=[{"status": "running"}]) == {}
+    assert "terminalSequence" in fire(world, "Stop", stop_hook_active=True)
+    assert fire(world, "Stop", stop_hook_active=True) == {}

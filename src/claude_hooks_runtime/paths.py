@@ -39,7 +39,22 @@ def real_folder(folder: str) -> str:
 
 
 def home() -> str:
+    """For comparing paths. Where there is no home folder, it is a path that names nothing; see `expand_home`."""
     return absolute(os.path.expanduser("~"), "/")
+
+
+def expand_home(path: str) -> str:
+    """The path with a leading `~` or `~user` replaced. Raises OSError if there is no such home folder.
+
+    `os.path.expanduser` would leave the `~`, and writing there makes a folder of that name.
+    """
+    if not path.startswith("~"):
+        return path
+    owner = path.replace(os.sep, "/").partition("/")[0]
+    is_home_empty = owner == "~" and not _IS_WINDOWS and os.environ.get("HOME") == ""
+    if is_home_empty or not os.path.isabs(os.path.expanduser(owner)):
+        raise OSError(f"no home folder is known for {path}")
+    return os.path.expanduser(path)
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -7,7 +7,7 @@ import sys
 import zlib
 
 from claude_hooks_runtime.hook import Notice
-from claude_hooks_runtime.paths import is_within
+from claude_hooks_runtime.paths import expand_home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,23 +20,41 @@ def digest(*parts: object) -> str:
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
+def _state_folder() -> str:
+    """Raises OSError if there is neither a state folder nor a home folder."""
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME", "")
+    # A relative one is invalid, and would lead into the project.
+    if not os.path.isabs(base):
+        base = expand_home("~/.local/state")
+    return os.path.join(base, "claude-hooks")
+
+
 def state_path(kind: str, name: str) -> str:
-    """A place for working data, outside every project. It cannot be opened where the home folder is read-only."""
-    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    folder = os.path.join(base, "claude-hooks", "hooks", kind)
-    try:
-        return os.path.join(_private_folder(folder), name)
-    except OSError:
-        return os.path.join(folder, name)
+    """A place for working data, outside every project. Raises OSError if there is none."""
+    folder = os.path.join(_state_folder(), "hooks", kind)
+    return os.path.join(_private_folder(folder), name)
+
+
+def project_state(project: str) -> str:
+    """Where in the state folder a project's logs are. The digest keeps projects of one name apart."""
+    path = os.path.realpath(project)
+    label = "".join(letter if letter.isalnum() else "-" for letter in os.path.basename(path)[:40])
+    return os.path.join("projects", f"{label.strip('-') or 'project'}-{digest(path)}")
 
 
 def records_folder(call: Call, name: str) -> str:
-    """A private folder that git ignores, in the project's `.claude` or where the `folder` option says."""
-    parent = os.path.join(call.project, os.path.expanduser(call.text("folder") or ".claude"))
-    folder = os.path.join(parent, name)
-    if not call.text("folder") and not is_within(os.path.realpath(folder), os.path.realpath(call.project)):
-        raise Notice(f"{folder} leads out of the project, so nothing was written. Choose a place with --set folder=")
-    return _private_folder(folder)
+    """A private folder for a log: in the user's state folder, or where the `folder` option says.
+
+    Not in the project, because packaging tools and image builds take in what git ignores.
+    """
+    try:
+        if call.text("folder"):
+            parent = os.path.join(call.project, expand_home(call.text("folder")))
+        else:
+            parent = os.path.join(_state_folder(), project_state(call.project))
+        return _private_folder(os.path.join(parent, name))
+    except OSError as error:
+        raise Notice(f"nothing was saved: {error}. Choose a place with --set folder=") from None
 
 
 def _private_folder(folder: str) -> str:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 
 from claude_hooks_runtime.credentials import mask
 from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.storage import lock, open_private, records_folder
+from claude_hooks_runtime.timestamps import timestamp
 
 # What files and commands hold can be secret in ways that no pattern knows, so only its size is logged.
 _CONTENT = {"tool_response", "content", "old_string", "new_string", "new_source"}
+# Claude's own words quote both.
+_CONTENT |= {"last_assistant_message", "compact_summary", "delta"}
 _LONGEST_TEXT = 4000
 _MOST_ITEMS = 100
 _DEEPEST = 10
@@ -20,9 +24,8 @@ _DEEPEST = 10
 def respond(call: Call) -> None:
     if call.is_trial:
         return
-    now = time.time()
-    stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}Z"
-    line = json.dumps({"time": stamp} | {key: _cleaned(value, key) for key, value in call.data.items()}) + "\n"
+    fields = {key: _cleaned(value, key) for key, value in _without_output(call).items()}
+    line = json.dumps({"time": timestamp(time.time())} | fields) + "\n"
     folder = records_folder(call, "audit-log")
     with open(os.path.join(folder, ".lock"), "ab", opener=open_private) as turn:
         lock(turn.fileno())
@@ -36,9 +39,27 @@ def respond(call: Call) -> None:
             file.write(line.encode())
 
 
+def _without_output(call: Call) -> dict[str, object]:
+    """The input, without the output that comes under another name than `tool_response`."""
+    data = dict(call.data)
+    if call.event == "PostToolUseFailure" and "error" in data:
+        exit_code = re.match(r"Exit code \d+\b", str(data["error"]))
+        size = _size(data["error"])
+        data["error"] = f"{exit_code[0]} {size}" if exit_code else size
+    # The result of a background task reaches Claude as a prompt.
+    if str(data.get("prompt")).startswith("<task-notification>"):
+        data["prompt"] = f"<task-notification> {_size(data['prompt'])}"
+    return data
+
+
+def _size(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value)
+    return f"[{len(text)} characters]"
+
+
 def _cleaned(value: object, name: str, depth: int = 0) -> object:
     if name in _CONTENT or depth > _DEEPEST:
-        return f"[{len(value if isinstance(value, str) else json.dumps(value))} characters]"
+        return _size(value)
     if isinstance(value, dict):
         return {mask(key): _cleaned(item, key, depth + 1) for key, item in list(value.items())[:_MOST_ITEMS]}
     if isinstance(value, list):

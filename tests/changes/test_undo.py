@@ -66,3 +66,8 @@ def test_a_relative_state_folder_does_not_put_the_history_into_the_project(world
     world.ok("config", "set", "model", "opus", XDG_STATE_HOME="state")
     assert not world.path("state").exists()
     world.ok("undo")
+
+
+def test_a_relative_home_makes_no_folder_in_the_project(world):
+    assert "cannot be undone" in world.ok("config", "set", "model", "opus", HOME="~").stderr
+    assert not world.path("~").exists()

@@ -31,10 +31,12 @@ class Machine(NamedTuple):
         def folder(name: str) -> Path | None:
             return Path(os.path.abspath(env[name])) if env.get(name) else None
 
-        home = folder("USERPROFILE" if platform == "win32" else "HOME")
-        state_variable = "LOCALAPPDATA" if platform == "win32" else "XDG_STATE_HOME"
-        # A relative one is invalid, and would put the history into the project.
-        state = folder(state_variable) if platform == "win32" or os.path.isabs(env.get(state_variable, "")) else None
+        def absolute_folder(name: str) -> Path | None:
+            """A relative one, such as an unexpanded `~`, would put private files into the project."""
+            return folder(name) if platform == "win32" or os.path.isabs(env.get(name, "")) else None
+
+        home = absolute_folder("USERPROFILE" if platform == "win32" else "HOME")
+        state = absolute_folder("LOCALAPPDATA" if platform == "win32" else "XDG_STATE_HOME")
         state = state or (home / ".local" / "state" if home else None)
         return cls(
             env=env,

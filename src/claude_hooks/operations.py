@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.dispatch.firing import Firing
 from claude_hooks.errors import Refusal
-from claude_hooks.install import managing, updating
+from claude_hooks.install import logs, managing, updating
 from claude_hooks.install.editor import Editor, writable_source
 from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import scopes_of
@@ -28,6 +28,8 @@ def finish_adding(editor: Editor, hooks: list[Hook], before: set[str], check: bo
     for hook in hooks:
         verb = "Already installed:" if hook.id in before else "Updated" if replaced else "Added"
         plan.notes.append(f"{verb} {describe(hook, editor.template_of(hook))}")
+    for template in dict.fromkeys(filter(None, map(editor.template_of, hooks))):
+        logs.note_log_folder(editor, template)
 
 
 def plan_verb(plan: Plan, verb: str, names: list[str], scope: str | None = None, event: str | None = None) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from claude_hooks.changes.plan import Change
 from claude_hooks.errors import Refusal
-from claude_hooks.install import catalogue
+from claude_hooks.install import catalogue, logs
 from claude_hooks.install.bundles import RUNTIME, bundle_of
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import place, render_action
@@ -58,6 +58,7 @@ def _update_each(editor: Editor, names: list[str], overwrite: bool) -> list[Chan
             editor.plan.warnings.append(f"{name} was not updated: {refusal}")
         else:
             held_back |= {change.path: change for change in _update_template(editor, name, overwrite)}
+            logs.note_log_folder(editor, name)
     return list(held_back.values())
 
 

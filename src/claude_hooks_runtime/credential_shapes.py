@@ -37,9 +37,33 @@ PRIVATE_KEY = (
 URL_PASSWORD = r"://[^\s/:@\"'<>]{0,200}:([^\s/\"'<>]{1,200})@([\w.\[\]-]+)"
 
 # Words of a name such as DB_PASSWORD or apiKey. These mark a credential wherever they stand,
-STRONG_WORDS = ("token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials")
+STRONG_WORDS = (
+    *("token", "secret", "password", "passwd", "passphrase", "passcode", "credential", "credentials"),
+    *("apikey", "accesskey", "privatekey", "secretkey", "dbpass", "pgpass", "sshpass"),
+)
 # these only at the end,
-LAST_WORDS = frozenset({"auth", "authorization", "cookie", "key", "pass", "pat", "pwd", "signature", "webhook"})
+LAST_WORDS = frozenset(
+    {
+        "auth",
+        "authorization",
+        "cookie",
+        "creds",
+        "jwt",
+        "key",
+        "pass",
+        "pat",
+        "psk",
+        "pw",
+        "pwd",
+        "signature",
+        "webhook",
+    }
+)
+LAST_PAIRS = frozenset({"api keys", "honeycomb team", "webhook url"})
+# where words such as these may still follow,
+VARIANT_WORDS = frozenset(
+    {"b64", "backup", "base64", "dev", "live", "local", "new", "old", "prod", "production", "staging", "test", "value"}
+)
 # and a last word such as these shows that the value only describes one.
 DESCRIBING_WORDS = frozenset(
     """
@@ -49,6 +73,8 @@ DESCRIBING_WORDS = frozenset(
     timeout ttl type uri url usage user username var variable version
     """.split()  # noqa: SIM905
 )
+# The last words of headers whose values can look issued, but are not.
+PLAIN_HEADER_WORDS = frozenset({"accept", "agent", "beta", "dataset", "encoding", "model", "project"})
 # Keys and tokens that are no secret.
 OPEN_KINDS = frozenset(
     """

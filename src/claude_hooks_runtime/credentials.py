@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from claude_hooks_runtime import credential_names as names
 from claude_hooks_runtime import credential_shapes as shapes
 
 TYPE_CHECKING = False
@@ -21,76 +22,59 @@ _NAME_ENDS = ("key", "token", "secret", "password", "bearer")
 _WORD_BYTES = bytes(code if chr(code).isalnum() or chr(code) in "_+/.-" else 32 for code in range(128)).ljust(256)
 _NO_DIGITS = dict.fromkeys(b"0123456789")
 
-_QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n])){1,4000})(?=(?P=quote))"""
-_BARE = r"""\\?["']?(?P<bare>(?:\$\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\{\{[^}\n]{0,200}\}\}|[^\s"'&;\\])+)"""
-_VALUE = rf"(?:{_QUOTED}|(?:(?:[Bb]earer|[Bb]asic|[Tt]oken) +)?{_BARE})"
-_NAME = r"""(?<![\w-])([\w-]{2,80})(?:\\?["']\]?)?(?:: ?(?:str|string))?[ \t]*(?::=|=>|[:=](?![=:]|//))[ \t]*"""
-_FLAG = r"(?<![\w-])(--[\w-]{3,40}|aws_secret_access_key|aws_session_token)[ \t]+(?![-<>|])"
-# The sign that makes a pattern worth compiling, and the pattern, whose first group is the secret.
-_IN_CONTEXT = (
-    ("bearer", r"(?i)\bbearer +(?!(?:tokens?|auth|authentication|of|scheme)(?![^\s.,]))([^\s\"'\\,;]+)"),
-    ("://", r"(?i)://[^\s/\"']{0,200}(?:hooks\.(?:slack|zapier)\.com|\.webhook\.office\.com)/([^\s\"'\\]+)"),
-    ("webhook", r"(?i)://[^\s\"']{0,200}?/webhooks?/((?=[^\s\"'\\]{0,200}?[\w-]{16})[^\s\"'\\]+)"),
-    ("api.telegram.org", r"api\.telegram\.org/bot([^\s/\"']+)"),
-    ("://", r"://([A-Za-z0-9_-]{20,200})(?::[\w-]{0,20})?@"),
-    ("?", r"(?i)[?&](?:key|sig|code|jwt)=([^\s&#\"'\\]+)"),
-    ("curl", r"\bcurl\b[^\n|;]{0,500}? (?:-u ?|--user[ =])[\"']?[^\s:]{0,100}:([^\s\"']+)"),
-    ("mysql", r"\bmysql\w*\b[^\n|;]{0,200}? -p[\"']?([^\s\"']+)"),
-    ("sshpass", r"\bsshpass +-p *[\"']?([^\s\"']+)"),
-    (" login", r"\b(?:docker|podman|az) login\b[^\n|;]{0,200}? -p +[\"']?([^\s\"']+)"),
-    ("redis-cli", r"\bredis-cli\b[^\n|;]{0,200}? (?:-a|--pass) +[\"']?([^\s\"']+)"),
-    ("--password-stdin", r"\b(?:echo|printf) +(?:-n +|'%s' +)?[\"']?([^\s\"'|]+)[\"']? *\|[^\n|;]{0,200}-stdin"),
-    ("_authtoken ", r"_authToken +[\"']?([^\s\"'=]+)"),
-    ("password is", r"(?i)\bpassword is:? +[\"'`]?((?=[^\s\d]{0,40}\d)[^\s\"'`]{6,})"),
-    ("cookie", r"(?i)\bcookie: *([^\n\"'=]{1,100}=[^\n\"']+)"),
-)
-
 
 def find(text: str) -> Iterator[Found]:
     """The credentials in a text that are sure enough to stop a call for. Placeholders are none."""
     for source in (_tokens, _private_keys, _remote_passwords, _random_values):
-        yield from (found for found in source(text) if not _is_placeholder(text[found[1] : found[2]]))
+        yield from (found for found in source(text) if not names.is_placeholder(text[found[1] : found[2]]))
 
 
 def hard_coded_lines(text: str, most: int = 20) -> set[int]:
     """Indexes of lines of code that have a credential, or give a quoted word to a name that marks one."""
     from itertools import islice
 
-    literals = ((name, value["quoted"] or "", value.start()) for name, value in _named_values(text))
-    likely = (start for name, value, start in literals if _is_likely(name, value))
-    starts = [*islice((start for _, start, _ in find(text)), most), *islice(likely, most)]
+    from claude_hooks_runtime.credential_context import named_values
+
+    sure = (start for _, start, _ in find(text))
+    likely = (value.start for value in named_values(text) if value.is_quoted and is_likely(value.name, value.text))
+    starts = [*islice(sure, most), *islice(likely, most)]
     return {text.count("\n", 0, start) for start in starts}
 
 
 def is_credential(name: str, value: str) -> bool:
     """Whether a variable or header holds a credential itself, judged by its name or by the value's shape."""
-    if _is_placeholder(value):
+    if names.is_placeholder(value):
         return False
-    return _is_named(name, value) or any(not _is_placeholder(value[start:end]) for start, end in _spans(value))
+    return any(not names.is_placeholder(value[start:end]) for start, end in spans(value, name))
 
 
 def mask(text: str, name: str = "") -> str:
     """The text with all that may be a credential replaced. `name` is the key that it is the value of, if any."""
-    if name and _is_named(name, text):
-        return MASK
-    pieces, position = [], 0
-    for start, end in sorted(_spans(text)):
-        if start >= position:
-            pieces += [text[position:start], MASK]
-        position = max(position, end)
+    pieces = []
+    position = 0
+    for start, end in spans(text, name):
+        pieces += [text[position:start], MASK]
+        position = end
     return "".join(pieces) + text[position:]
 
 
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    yield from ((start, end) for _, start, end in (*_tokens(text), *_private_keys(text)))
-    lower = text.lower()
-    for sign, pattern in (("@", shapes.URL_PASSWORD), *_IN_CONTEXT):
-        if sign in lower:
-            yield from (match.span(1) for match in _matches(pattern, text) if not _is_reference(match[1]))
-    for name, value in _named_values(text):
-        group = "quoted" if value["quoted"] else "bare"
-        if _is_named(name, value[group]):
-            yield value.span(group)
+def spans(text: str, name: str = "") -> list[tuple[int, int]]:
+    """Where `mask` would put its marks, in order and without overlap."""
+    from claude_hooks_runtime import credential_context as context
+
+    if name and names.holds_credential(name, text):
+        return [(0, len(text))]
+    found = [(start, end) for _, start, end in (*_tokens(text), *_private_keys(text))]
+    found += context.spans(text)
+    if name:
+        found += context.spans_in_value(name, text)
+    joined: list[tuple[int, int]] = []
+    for start, end in sorted(found):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def _matches(pattern: str, text: str) -> Iterator[Match[str]]:
@@ -132,7 +116,7 @@ def _remote_passwords(text: str) -> Iterator[Found]:
             password, host = match.groups()
             is_local = "." not in host or host.startswith(("127.", "0.0.0.0", "host.docker."))
             is_stock = len(password) < 6 or password.lower() in shapes.STOCK_PASSWORDS
-            if not (is_local or is_stock or _is_reference(password)):
+            if not (is_local or is_stock or names.is_reference(password)):
                 yield ("password in a URL", *match.span(1))
 
 
@@ -149,7 +133,7 @@ def _random_values(text: str) -> Iterator[Found]:
         for match in _matches(rf"{end}{link}(?=[a-z_+/-]{{0,40}}\d)([\w+/-]{{20,}}=*)(?![\w+/(.-])", lower):
             name = words[max(0, match.start() - 40) : match.start() + len(end)].rpartition(b" ")[2]
             if name not in verdicts:  # a data file repeats one name many thousand times
-                verdicts[name] = end == "bearer" or _marks_credential(name.decode())
+                verdicts[name] = end == "bearer" or names.marks_credential(name.decode())
             if verdicts[name] and _is_random(text[slice(*match.span(1))]):
                 yield ("secret value", *match.span(1))
 
@@ -165,63 +149,10 @@ def _is_random(word: str) -> bool:
     return changes >= 4 and mixed >= len(word) * 0.6 and len(set(word)) >= 10 and not is_address
 
 
-def _named_values(text: str) -> Iterator[tuple[str, Match[str]]]:
-    lower = text.lower()
-    signs = [word for word in (*shapes.STRONG_WORDS, *shapes.LAST_WORDS) if word in lower]
-    if not signs:
-        return
-    import re
-
-    for pattern, is_possible in ((_NAME, "=" in text or ":" in text), (_FLAG, "--" in text or "aws_" in text)):
-        for name in _matches(pattern, text) if is_possible else ():
-            if _marks_credential(name[1]) and (value := re.compile(_VALUE).match(text, name.end())):
-                yield name[1], value
-
-
-def _words(name: str) -> list[str]:
-    spaced = (f" {two}" if one.islower() and two.isupper() else two for one, two in zip(f" {name}", name))
-    return "".join(letter if letter.isalnum() else " " for letter in "".join(spaced)).lower().split()
-
-
-def _marks_credential(name: str) -> bool:
-    words = _words(name)
-    if words[-2:] == ["webhook", "url"]:
-        return True
-    if not words or words[-1] in shapes.DESCRIBING_WORDS or words in (["key"], ["pwd"], ["pass"], ["signature"]):
-        return False
-    if words[-1] in ("key", "token") and not shapes.OPEN_KINDS.isdisjoint(words[-2:-1]):
-        return False
-    return words[-1] in shapes.LAST_WORDS or any(word.endswith(shapes.STRONG_WORDS) for word in words)
-
-
-def _is_named(name: str, value: str) -> bool:
-    if not _marks_credential(name):
-        return False
-    scheme, _, rest = value.partition(" ")
-    value = (rest if scheme.lower() in ("bearer", "basic", "token") else value).strip()
-    is_switch = value.lower() in ("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null")
-    is_path = value.startswith(("~/", "./", "../")) or (value[:1] == "/" and ("." in value or value.islower()))
-    return not (is_switch or is_path or _is_reference(value))
-
-
-def _is_reference(value: str) -> bool:
-    """A variable, a substitution or a template's slot, as opposed to the thing itself."""
-    if value[:1] == "$" and value[1:2] not in "{(":
-        name = value[1:].removeprefix("env:")
-        return (name.isidentifier() and (name.isupper() or name.islower() or name.isalpha())) or len(name) == 1
-    if value.startswith("${") and ":-" in value:
-        return _is_reference(default := value.partition(":-")[2].removesuffix("}")) or not default
-    is_slot = value[:1] + value[-1:] in ("{}", "<>", "%%", "``") and '"' not in value
-    return is_slot or value.startswith(("${", "$(", "#{", "%(", "op://", "os.environ", "os.getenv", "process.env."))
-
-
-def _is_placeholder(value: str) -> bool:
-    lower = value.lower()
-    return len(value) < 200 and "://" not in value and any(part in lower for part in shapes.PLACEHOLDER_PARTS)
-
-
-def _is_likely(name: str, value: str) -> bool:
+def is_likely(name: str, value: str) -> bool:
+    """Whether code that gives this quoted word to this name is likely to hold a credential."""
     if len(value) < 6 or " " in value or not is_credential(name, value):
         return False
     # `TOKEN_KEY = "auth_token"` only names a field.
-    return not (all(map(str.isalpha, _words(value))) and (_marks_credential(value) or _words(name)[-1] == "key"))
+    is_plain_words = all(map(str.isalpha, names.words_of(value)))
+    return not (is_plain_words and (names.marks_credential(value) or names.words_of(name)[-1] == "key"))

@@ -33,14 +33,21 @@ def _check_prompt(call: Call) -> Answer | None:
 
 def _check_call(call: Call) -> Answer | None:
     before = None
+    known: set[str] = set()
     for field, text in _texts(call.tool_input, "input"):
         for kind, start, end in find(text):
-            before = _before(call) if before is None else before
-            if text[start:end] not in before:  # Code around a credential that is already there may still be edited.
+            if before is None:
+                before = _before(call)
+                # Searching the old text once for each of thousands of credentials would be quadratic.
+                known = {before[first:last] for _, first, last in find(before)}
+            credential = text[start:end]
+            # Code around a credential that is already there may still be edited.
+            if credential not in known and credential not in before:
                 return call.deny(
                     f"scan-secrets: `{field}` holds a credential ({_describe(kind, text, start)}). Read it from an"
                     " environment variable, or write a placeholder such as YOUR_KEY and ask the user to fill it in."
                 )
+            known.add(credential)
     return None
 
 

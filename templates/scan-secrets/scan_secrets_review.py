@@ -22,7 +22,8 @@ _LEFTOVERS = {
     (".php",): r"(?:var_dump|dd)(?=\()",
     (".go",): r"(?:spew\.Dump|runtime\.Breakpoint)(?=\()",
 }
-_TEXT_OR_COMMENT = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|//.*|/\*.*|(?:^|\s)#.*|^\s*\* .*"""
+# An escaped quote starts no text. Trying each of them as a start would be quadratic.
+_TEXT_OR_COMMENT = r"""(?<!\\)(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`[^`]*`|//.*|/\*.*|(?:^|\s)#.*|^\s*\* .*"""
 
 
 def review(call: Call) -> Answer | None:

@@ -1,0 +1,186 @@
+"""Credentials of no known shape, told by what stands around them: a name, an option, a header or a command.
+
+Every search here is linear in the text. A repetition is bounded, or its match is not searched again.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from claude_hooks_runtime import credential_names as names
+from claude_hooks_runtime import credential_shapes as shapes
+
+Span = tuple[int, int]
+
+_QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\\\n]))+)(?=(?P=quote))"""
+_BARE = r"""\\?["']?(?P<bare>(?:\$\{[^{}\n]{0,200}\}|\$\([^()\n]{0,200}\)|\{\{[^{}\n]{0,200}\}\}|[^\s"'&;\\])+)"""
+_VALUE = rf"(?:{_QUOTED}|(?:(?:[Bb]earer|[Bb]asic|[Tt]oken) +)?{_BARE})"
+
+# The ways to give a name a value: signs, one of which a text must have, and a pattern that ends before the value.
+_ASSIGNMENTS = (
+    (
+        ("=", ":"),
+        r"(?<![\w-])(?<!\$\{)(?P<name>[\w-]{2,80})"
+        r"""(?P<link>(?:\\?["']\]?)?(?:: ?(?:str|string))?[ \t]*(?::=|=>|[:=](?![=:]|//))[ \t]*)""",
+    ),
+    (
+        ("--", "aws_"),
+        r"(?<![\w-])(?P<name>--[\w-]{2,40}|aws_secret_access_key|aws_session_token)"
+        r"""(?P<link>[ \t]+(?:--arg[ =])?(?![-<>|])|\\?["'],\s*(?=\\?["'][^-"'\n]+["'](?!:)))""",
+    ),
+    (
+        ("environ.get(", "getenv(", "ENV.fetch(", "process.env."),
+        r"""(?:(?:environ\.get|getenv|ENV\.fetch)\(["']|process\.env\.)(?P<name>\w{2,80})"""
+        r"""(?P<link>["'], *| *(?:\|\||\?\?) *)(?=["'])""",
+    ),
+)
+_SHELL_DEFAULT = r"\$\{(?P<name>\w{2,80})(?P<link>:?[-=])(?P<quoted>[^${}\n]{1,200})\}"
+
+# The sign that makes a pattern worth compiling, and the pattern, whose first group is the secret.
+_IN_COMMANDS = (
+    ("@", shapes.URL_PASSWORD),
+    ("bearer", r"(?i)\bbearer +(?!(?:tokens?|auth|authentication|of|scheme)(?![^\s.,]))([^\s\"'\\,;]+)"),
+    ("://", r"(?i)://[^\s/\"']{0,200}(?:hooks\.(?:slack|zapier)\.com|\.webhook\.office\.com)/([^\s\"'\\]+)"),
+    (
+        "webhook",
+        r"(?i)://[^\s\"':]{0,200}?(?::\d+[^\s\"':]{0,200}?)?/webhooks?/([^\s\"'\\:]{0,200}?[\w-]{16}[^\s\"'\\]*)",
+    ),
+    ("api.telegram.org", r"api\.telegram\.org/bot([^\s/\"']+)"),
+    ("://", r"://([A-Za-z0-9_-]{20,200})(?::[\w-]{0,20})?@"),
+    ("?", r"(?i)[?&](?:key|sig|code|jwt)=([^\s&#\"'\\]+)"),
+    ("curl", r"\bcurl\b[^\n|;]{0,500}? (?:-u ?|--user[ =])\\?[\"']?[^\s:]{0,100}:([^\s\"'\\]+)"),
+    ("mysql", r"\bmysql\w*\b[^\n|;]{0,200}? -p\\?[\"']?([^\s\"'\\]+)"),
+    ("sshpass", r"\bsshpass +-p *\\?[\"']?([^\s\"'\\]+)"),
+    (" login", r"\b(?:docker|podman|az) login\b[^\n|;]{0,200}? -p +\\?[\"']?([^\s\"'\\]+)"),
+    ("redis-cli", r"\bredis-cli\b[^\n|;]{0,200}? -a +\\?[\"']?([^\s\"'\\]+)"),
+    ("--password-stdin", r"\b(?:echo|printf) +(?:-n +|'%s' +)?[\"']?([^\s\"'|]+)[\"']? *\|[^\n|;]{0,200}-stdin"),
+    ("_authtoken ", r"_authToken +[\"']?([^\s\"'=]+)"),
+    ("password is", r"(?i)\bpassword is:? +[\"'`]?((?=[^\s\d]{0,40}\d)[^\s\"'`]{6,})"),
+    ("cookie", r"(?i)\bcookie: *([^\n\"'=]{1,100}=[^\n\"']+)"),
+    # A key's body that is written a line at a time, or in comments.
+    ("private key", r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{60,}=*)"),
+)
+
+_HEADER = r"(?:^|,|\n|\\n) *(?P<name>[\w-]{1,80}) *[=:] *(?P<value>[^,\n\\]+)"
+_PRINTED = (
+    r"(?:\b(?:echo|printf|Write-Output) +(?:-[ne]+ +|\\?[\"']?%s(?:\\+n)?\\?[\"']? +)?|<<< *"
+    r"|\b(?:print|console\.log|stdout\.write)\((?=\\?[\"']))"
+    r"[\"'\\]*(?P<text>[^|;&>\n]*)(?P<stderr>>&2)?"
+)
+
+
+class NamedValue:
+    """A value in a text, with the name that it is given to."""
+
+    def __init__(self, assignment: re.Match[str], value: re.Match[str]) -> None:
+        self.name: str = assignment["name"]
+        self.link: str = assignment["link"]
+        self.is_quoted = value["quoted"] is not None
+        group = "quoted" if self.is_quoted else "bare"
+        self.text: str = value[group]
+        self.start, self.end = value.span(group)
+
+    @property
+    def is_credential(self) -> bool:
+        if names.is_short_name(self.name):
+            # Neither "PASS: all is well" nor the usage line "KEY=VALUE".
+            if self.link.startswith(":") or self.text.lower() == "value":
+                return False
+        return names.holds_credential(self.name, self.text)
+
+
+def spans(text: str) -> Iterator[Span]:
+    yield from spans_in_commands(text)
+    for value in named_values(text):
+        if value.is_credential:
+            yield value.start, value.end
+        else:
+            for start, end in spans_in_value(value.name, value.text):
+                yield value.start + start, value.start + end
+
+
+def spans_in_commands(text: str) -> Iterator[Span]:
+    lower = text.lower()
+    for sign, pattern in _IN_COMMANDS:
+        if sign in lower:
+            for match in re.finditer(pattern, text, re.ASCII):
+                if not names.is_reference(match[1]):
+                    yield match.span(1)
+
+
+def spans_in_value(name: str, value: str) -> Iterator[Span]:
+    """For a setting that holds credentials among other things."""
+    if names.is_header_list(name):
+        for header in re.finditer(_HEADER, value):
+            if is_secret_header(header["name"], header["value"]):
+                yield header.span("value")
+    elif names.is_helper(name):
+        yield from _printed_texts(value)
+
+
+def is_secret_header(name: str, value: str) -> bool:
+    """Each service has its own name for the header with its key, so the look of the value counts too."""
+    if not names.is_literal(value):
+        return False
+    if names.marks_credential(name):
+        return True
+    words = names.words_of(name)
+    if not words or words[-1] in shapes.DESCRIBING_WORDS or words[-1] in shapes.PLAIN_HEADER_WORDS:
+        return False
+    return any(map(_looks_issued, re.findall(r"[A-Za-z0-9]{8,}", value)))
+
+
+def _looks_issued(word: str) -> bool:
+    if word.isdigit():
+        return False
+    return len(word) >= 20 or not word.isalpha()
+
+
+def _printed_texts(command: str) -> Iterator[Span]:
+    """What a credential helper prints, where the command spells it out."""
+    for printed in re.finditer(_PRINTED, command):
+        text = printed["text"].rstrip("\"'\\) ")
+        is_computed = re.search(r"\$(?:[({]|[A-Z_]{2}|[a-z_]+\b)|`", text)
+        if text and not is_computed and not printed["stderr"]:
+            yield printed.start("text"), printed.start("text") + len(text)
+    # The key itself, pasted in place of a command.
+    if command.isalnum() and _looks_issued(command):
+        yield 0, len(command)
+
+
+def named_values(text: str) -> Iterator[NamedValue]:
+    """The values of the names that have to do with credentials."""
+    lower = text.lower()
+    if not any(word in lower for word in (*shapes.STRONG_WORDS, *shapes.LAST_WORDS, "headers", "honeycomb")):
+        return
+    for signs, pattern in _ASSIGNMENTS:
+        if any(sign in text for sign in signs):
+            yield from _assigned_values(pattern, text)
+    if "${" in text:
+        for default in re.finditer(_SHELL_DEFAULT, text, re.ASCII):
+            if _is_of_interest(default["name"]):
+                yield NamedValue(default, default)
+
+
+def _assigned_values(pattern: str, text: str) -> Iterator[NamedValue]:
+    # A value can hold a further one, as in TOKEN=$(login password=x). Going deeper would be quadratic.
+    outer_end = inner_end = 0
+    for assignment in re.finditer(pattern, text, re.ASCII):
+        if assignment.end() < inner_end or not _is_of_interest(assignment["name"]):
+            continue
+        value = re.compile(_VALUE).match(text, assignment.end())
+        if not value:
+            continue
+        if assignment.end() < outer_end:
+            inner_end = value.end()
+        else:
+            outer_end = value.end()
+        yield NamedValue(assignment, value)
+
+
+@lru_cache(1024)
+def _is_of_interest(name: str) -> bool:
+    tests = (names.marks_credential, names.is_short_name, names.is_header_list, names.is_helper)
+    return any(test(name) for test in tests)

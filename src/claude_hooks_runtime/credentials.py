@@ -50,9 +50,13 @@ def is_credential(name: str, value: str) -> bool:
 
 def mask(text: str, name: str = "") -> str:
     """The text with all that may be a credential replaced. `name` is the key that it is the value of, if any."""
+    return mask_spans(text, spans(text, name))
+
+
+def mask_spans(text: str, found: list[tuple[int, int]]) -> str:
     pieces = []
     position = 0
-    for start, end in spans(text, name):
+    for start, end in merged(found):
         pieces += [text[position:start], MASK]
         position = end
     return "".join(pieces) + text[position:]
@@ -68,6 +72,10 @@ def spans(text: str, name: str = "") -> list[tuple[int, int]]:
     found += context.spans(text)
     if name:
         found += context.spans_in_value(name, text)
+    return merged(found)
+
+
+def merged(found: list[tuple[int, int]]) -> list[tuple[int, int]]:
     joined: list[tuple[int, int]] = []
     for start, end in sorted(found):
         if joined and start < joined[-1][1]:

@@ -64,7 +64,10 @@ def _cleaned(value: object, name: str, depth: int = 0) -> object:
         return {mask(key): _cleaned(item, key, depth + 1) for key, item in list(value.items())[:_MOST_ITEMS]}
     if isinstance(value, list):
         more = [f"[{len(value) - _MOST_ITEMS} more]"] if value[_MOST_ITEMS:] else []
-        return [_cleaned(item, name, depth + 1) for item in value[:_MOST_ITEMS]] + more
+        items = value[:_MOST_ITEMS]
+        # In a list of arguments, an option such as --password names the item after it.
+        names = [name, *(item if str(item).startswith("--") else name for item in items)]
+        return [_cleaned(item, label, depth + 1) for item, label in zip(items, names)] + more
     if not isinstance(value, str):
         return value if mask(str(value), name) == str(value) else mask(str(value), name)
     if len(value) <= _LONGEST_TEXT:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,3 +129,40 @@ def test_a_token_never_survives_any_surroundings(parts):
 )
 def test_a_password_is_masked_by_the_words_around_it(text):
     assert mask(text % "hunter22") == text % "***"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "KEY=%s run", "export PASS='%s'", "ADMIN_PW=%s", "${DB_PASSWORD:-%s}", 'os.getenv("API_KEY", "%s")',
+        'run(["--password", "%s"])', "TOKEN=$(login password=%s )", 'OTLP_HEADERS="a=b,x-honeycomb-team=%s"',
+        '"apiKeyHelper": "echo \\"%s\\""', """"apiKeyHelper": "sh -c 'echo -n %s'\"""",
+    ],
+)  # fmt: skip
+def test_a_short_word_is_masked_by_its_place(form):
+    assert mask(form % "abc") == form % "***"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "PASS: all is well", "--set KEY=VALUE", "sorted(a, key=len)", "PASS=$((PASS + 1))", "${TOKEN:-}",
+        "${TOKEN:?is not set}", '"apiKeyHelper": "echo $API_KEY"', '"apiKeyHelper": "op read op://a/b"',
+        'HEADERS="anthropic-beta: context1m2025,Authorization=Bearer $TOKEN"', '"a": "--token", "b": "c"',
+    ],
+)  # fmt: skip
+def test_what_only_stands_in_such_a_place_stays(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    "unit", ["token=", "--token=", "token=$(", "token=${a:-", "token=/a.", "cookie:", "://a/webhook/"]
+)
+def test_a_repeated_name_is_searched_under_a_cap_on_processor_time(world, unit):
+    code = (
+        "import sys; from claude_hooks_runtime.credentials import *; text = sys.stdin.read(); "
+        "mask(text); hard_coded_lines(text); print('done')"
+    )
+    text = unit * (900_000 // len(unit))
+    done = world.call("sh", "-c", 'ulimit -t 20; exec "$@"', "sh", sys.executable, "-c", code, stdin=text)
+    assert (done.stdout, done.stderr) == ("done\n", "")

@@ -72,7 +72,7 @@ def get(
     found = list(origins(layers, merged, path))
     if form == "json":
         terminal.say_json(
-            {"key": key, "value": _masked(path, value), "origins": [_as_json(origin) for origin in found]}
+            {"key": key, "value": _masked(merged, path, value), "origins": [_as_json(origin) for origin in found]}
         )
     else:
         _say_origins(setup, found)
@@ -86,8 +86,13 @@ def _layers(setup: Setup, scope: str | None) -> list[Source]:
     return layers
 
 
-def _masked(path: JsonPath, value: Any) -> Any:
-    parent, name = ["", "", *map(str, path)][-2:]
+def _masked(settings: Any, path: JsonPath, value: Any) -> Any:
+    """`value` is what `settings` has at `path`. An argument is masked by the words before it."""
+    if "args" in path[-2:]:
+        handler_path = path[: len(path) - 1 if path[-1] == "args" else len(path) - 2]
+        handler = secrets.mask_value(lookup(settings, handler_path))
+        return lookup(handler, path[len(handler_path) :])
+    parent, name = ["", "", *(key for key in path if isinstance(key, str))][-2:]
     return secrets.mask_value(value, name, parent)
 
 
@@ -95,30 +100,23 @@ def _as_json(origin: Origin) -> dict[str, Any]:
     def place(source: Source, written_at: JsonPath, value: Any) -> dict[str, Any]:
         line, column = source.position(written_at)
         where = {"layer": source.layer, "file": str(source.path), "line": line, "column": column}
-        return {"value": _masked(origin.path, value), **where}
+        return {"value": _masked(source.value, written_at, value), **where}
 
     overrides = [place(source, origin.path, value) for source, value in origin.overrides]
     return {"key": dotted(origin.path), **place(origin.source, origin.written_at, origin.value), "overrides": overrides}
 
 
 def _say_origins(setup: Setup, found: list[Origin]) -> None:
-    def row(source: Source, written_at: JsonPath, label: str, path: JsonPath, value: Any) -> list[terminal.Part]:
+    def row(source: Source, written_at: JsonPath, label: str, value: Any) -> list[terminal.Part]:
         where = f"{setup.places.show(source.path)}:{source.position(written_at)[0]}"
-        text = json.dumps(_masked(path, value), ensure_ascii=False)
+        text = json.dumps(_masked(source.value, written_at, value), ensure_ascii=False)
         return [Styled(source.layer, "cyan"), Styled(terminal.one_line(where), "dim"), f"{label} {text}"]
 
     rows = []
     for origin in found:
-        rows.append(
-            row(
-                origin.source,
-                origin.written_at,
-                f"{terminal.one_line(dotted(origin.path))} =",
-                origin.path,
-                origin.value,
-            )
-        )
-        rows += [row(source, origin.path, "  overridden:", origin.path, value) for source, value in origin.overrides]
+        label = f"{terminal.one_line(dotted(origin.path))} ="
+        rows.append(row(origin.source, origin.written_at, label, origin.value))
+        rows += [row(source, origin.path, "  overridden:", value) for source, value in origin.overrides]
     terminal.say_table(rows)
 
 
@@ -137,7 +135,8 @@ def _change(
     from claude_hooks.install.editor import Editor, writable_source
 
     path = key_paths.parse_key(key)
-    secrets.track({str(path[-2]): {str(path[-1]): values[0]}} if len(path) > 1 and values else {})
+    parent, name = ["", *map(str, path)][-2:]
+    secrets.track({parent: {name: values}})
     # The history names the command without its value, which may be a secret.
     with changing(
         options.find_places(project), dry_run, follow_links, title=f"claude-hooks config {verb} {key}"

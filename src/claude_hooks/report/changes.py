@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.files import Content, decode
 from claude_hooks.report import secrets
-from claude_hooks.report.terminal import Styled, remark, say, warn
+from claude_hooks.report.terminal import Styled, remark, say, say_masked, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wording import count
@@ -74,7 +74,7 @@ def say_file_diff(places: Places, change: Change) -> None:
     if before and after and before.data != after.data and old == new:
         say("only the line ends or the encoding change")
     for line in _hunks(old, new):
-        say(Styled(line, _STYLES.get(line[0], "")))
+        say_masked(Styled(line, _STYLES.get(line[0], "")))
 
 
 def _lines(content: Content | None) -> list[str]:
@@ -83,7 +83,27 @@ def _lines(content: Content | None) -> list[str]:
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    """The lines are compared as they are and shown masked, so that a changed credential still shows as a change."""
     import difflib
-    import itertools
 
-    return itertools.islice(difflib.unified_diff(old, new, lineterm=""), 2, None)
+    shown_old, shown_new = secrets.mask_lines(old), secrets.mask_lines(new)
+    for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes():
+        first, last = group[0], group[-1]
+        yield f"@@ -{_range(first[1], last[2])} +{_range(first[3], last[4])} @@"
+        for tag, old_start, old_end, new_start, new_end in group:
+            if tag == "equal":
+                pairs = zip(shown_old[old_start:old_end], shown_new[new_start:new_end], strict=True)
+                for line, (before, after) in zip(old[old_start:old_end], pairs, strict=True):
+                    # Only one side may have the line before it that shows this one to be secret.
+                    yield f" {after if before == line else before}"
+            else:
+                yield from (f"-{line}" for line in shown_old[old_start:old_end])
+                yield from (f"+{line}" for line in shown_new[new_start:new_end])
+
+
+def _range(start: int, end: int) -> str:
+    """As in the header of a unified diff's hunk."""
+    length = end - start
+    if length == 1:
+        return str(end)
+    return f"{start + 1 if length else start},{length}"

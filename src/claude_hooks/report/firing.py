@@ -4,6 +4,7 @@ from typing import Any
 
 from claude_hooks.dispatch.firing import Match
 from claude_hooks.dispatch.payloads import Payload
+from claude_hooks.report import secrets
 from claude_hooks.report.terminal import Styled, one_line, say, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
@@ -42,6 +43,7 @@ def describe_call(event: Event, payload: Payload) -> str:
 
 
 def say_hook(places: Places, label: Styled, hook: Hook) -> None:
+    secrets.track(hook.handler)  # A disabled hook is in no settings file.
     source = hook.source
     where = places.show(source.path) + (f":{hook.line}" if hook.path else "")
     say(label._replace(text=f"  {label.text}".ljust(len(INDENT))), one_line(hook.action, 110))

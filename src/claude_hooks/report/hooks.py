@@ -4,6 +4,7 @@ import re
 import shlex
 
 from claude_hooks.dispatch import matchers
+from claude_hooks.report import secrets
 from claude_hooks.report.terminal import one_line
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.source import Hook
@@ -14,6 +15,7 @@ _LONG_PATH = r"""["']?(?:/|~|\$\{?[A-Z_]+\}?"?)[^"';|&]{0,300}?\.claude/hooks/(?
 
 def short_action(hook: Hook, width: int) -> str:
     """What does not fit loses the way to the hooks' folder first, since the script's name says more."""
+    secrets.track(hook.handler)  # A disabled hook is in no settings file.
     action = one_line(hook.action)
     return one_line(re.sub(_LONG_PATH, r".../\1", action), width) if 0 < width < len(action) else action
 

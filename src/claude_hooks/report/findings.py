@@ -84,7 +84,7 @@ def _shown(text: str) -> str:
 def _line(lines: Lines, number: int) -> tuple[str, str, bool]:
     """Masked whole, since a piece of a credential is no longer recognised."""
     text = lines.line(number)
-    shown = _shown(text)
+    shown = _shown(secrets.mask_line(lines, number))
     return text, shown, shown == text.replace("\t", " ")
 
 

@@ -63,6 +63,14 @@ class Files:
 DISK = Files()
 
 
+def has_hard_link(path: Path) -> bool:
+    """Whether the file has another name too."""
+    try:
+        return path.stat().st_nlink > 1
+    except OSError:
+        return False
+
+
 class Text(NamedTuple):
     """Text together with the way it was saved."""
 

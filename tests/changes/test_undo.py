@@ -1,9 +1,11 @@
 import stat
 
+import pytest
+
 from claude_hooks.changes import history
 from claude_hooks.changes.plan import Plan
 from claude_hooks.settings.places import Machine, Places
-from support.world import SETTINGS
+from support.world import SETTINGS, hooks
 
 
 def test_undo_goes_back_step_by_step_with_modes_and_folders(world):
@@ -70,4 +72,51 @@ def test_a_relative_state_folder_does_not_put_the_history_into_the_project(world
 
 def test_a_relative_home_makes_no_folder_in_the_project(world):
     assert "cannot be undone" in world.ok("config", "set", "model", "opus", HOME="~").stderr
-    assert not world.path("~").exists()
+    assert not (world.project / "~").exists()
+
+
+@pytest.mark.parametrize("change", [["add", "lint"], ["config", "set", "model", "opus"]], ids=" ".join)
+def test_undo_on_another_branch_is_refused_and_works_back_on_the_first(world, change):
+    world.commit()
+    before = world.snapshot()
+    world.git("switch", "-qc", "feature")
+    world.ok(*change)
+    world.commit()
+    world.git("switch", "-q", "main")
+    for flags in ([], ["--dry-run"]):
+        done = world.run("undo", *flags)
+        assert (done.returncode, done.stdout, "on the branch feature" in done.stderr) == (1, "", True)
+    world.git("switch", "-q", "feature")
+    assert "Took back" in world.ok("undo").stdout
+    assert world.snapshot() == before
+
+
+def test_undo_on_another_branch_does_not_take_back_half_a_move(world):
+    world.write(SETTINGS, hooks("Stop", "true"))
+    world.commit()
+    world.git("switch", "-qc", "feature")
+    world.ok("move", world.json("list")["handlers"][0]["id"], "--to", "local")
+    world.commit()
+    world.git("switch", "-q", "main")
+    before = world.snapshot()
+    assert world.run("undo").returncode == 1
+    assert world.snapshot() == before
+
+
+def test_a_change_that_was_carried_to_another_branch_is_undone_there(world):
+    world.ok("config", "set", "model", "opus")
+    world.git("switch", "-qc", "feature")
+    world.ok("undo")
+    assert world.snapshot() == {}
+
+
+def test_a_stashed_change_stays_in_the_history_and_can_be_skipped(world):
+    world.commit()
+    world.ok("config", "set", "model", "haiku", "--scope", "user")
+    world.ok("config", "set", "model", "opus")
+    world.git("stash", "-qu")
+    assert "undo --skip" in world.run("undo").stderr
+    assert "user scope" in world.ok("undo", "--skip").stdout
+    world.git("stash", "pop", "-q")
+    world.ok("undo")
+    assert world.snapshot() == {}

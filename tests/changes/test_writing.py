@@ -12,7 +12,8 @@ from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.settings.places import Machine, Places
-from support.world import SETTINGS, TOOL, USER_SETTINGS, hooks
+from support.installed import new_in_git
+from support.world import LOCAL_SETTINGS, SETTINGS, TOOL, USER_SETTINGS, hooks
 
 TEXT = '{\n  "model": "é",\n  "permissions": { "deny": ["Read(.env)", "a\\u0062"] }\n}\n'
 SAVED = {
@@ -211,3 +212,53 @@ def test_a_dry_run_shows_the_diff_and_writes_nothing(world):
 def test_closed_output_does_not_spoil_a_change(world):
     done = world.call("sh", "-c", '"$@" >&-', "sh", *TOOL, "config", "set", "model", "opus")
     assert (done.returncode, done.stderr, world.settings()) == (0, "", {"model": "opus"})
+
+
+@pytest.mark.parametrize("function", ["fsync", "replace", "unlink"])
+def test_a_killed_write_leaves_nothing_private_for_git(world, function):
+    script = world.write("~/private.sh", "#!/bin/sh\n")
+    world.write(".git/info/exclude", "")
+    arguments = ["add", "--script", script, "--event", "Stop", "--scope", "local"]
+    for step in range(1, 30):
+        done = world.call(sys.executable, "-c", FAULTY, function, "kill", step, *arguments)
+        assert new_in_git(world) == []
+        if done.returncode == 0:
+            break
+        world.run("undo")
+        assert not list(world.project.rglob("*.new"))
+    assert step > 2
+
+
+def test_a_copy_that_an_earlier_release_left_is_cleared_away(world):
+    leftover = world.write(".claude/.settings.local.json.claude-hooks-new", "{}")
+    world.ok("config", "set", "model", "opus")
+    assert not leftover.exists()
+
+
+def test_a_link_in_place_of_the_staging_folder_is_not_followed(world):
+    kept = world.write("~/outside/settings.json.new", "mine")
+    world.path(".claude").mkdir()
+    world.path(".claude/.claude-hooks-new").symlink_to(kept.parent)
+    world.ok("config", "set", "model", "opus")
+    assert [path.read_text() for path in kept.parent.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(("scope", "name"), [("project", SETTINGS), ("local", LOCAL_SETTINGS), ("user", USER_SETTINGS)])
+def test_a_hard_linked_file_stays_one_with_its_twin(world, scope, name):
+    world.ok("add", "lint", "--scope", scope)
+    twin = world.home / "twin.json"
+    twin.hardlink_to(world.path(name))
+    added = twin.read_bytes()
+    world.ok("remove", "lint")
+    assert json.loads(twin.read_bytes()) == {}
+    world.ok("undo")
+    assert twin.read_bytes() == added
+    assert twin.samefile(world.path(name))
+
+
+def test_a_full_disk_leaves_a_hard_linked_file_as_it_was(world):
+    (world.home / "twin.json").hardlink_to(world.write(SETTINGS, TEXT))
+    before = world.snapshot()
+    done = world.call(sys.executable, "-c", FAULTY, "fsync", "full", 2, "config", "set", "model", "opus")
+    assert (done.returncode, "No space left" in done.stderr) == (1, True)
+    assert world.snapshot() == before

@@ -2,47 +2,33 @@
 
 import contextlib
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from claude_hooks.changes import staging
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.files import DISK, Content
-from claude_hooks.settings.places import Places
 
 _THREADS = 6
-
-
-@contextlib.contextmanager
-def locked(places: Places) -> Iterator[None]:
-    """Keep other runs from writing. The folders themselves are locked, which leaves no file behind."""
-    with contextlib.ExitStack() as stack:
-        if sys.platform != "win32":
-            import fcntl
-
-            folders = (places.machine.home, places.machine.config_dir, places.local_root)
-            for folder in sorted({os.path.realpath(folder) for folder in folders if folder}):
-                # Where a file system has no locks, a commit still notices another writer.
-                with contextlib.suppress(OSError):
-                    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-                    stack.callback(os.close, descriptor)
-                    fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
 
 
 def commit(plan: Plan) -> None:
     changes = plan.changes
     folders: list[Path] = []
     done: list[Change] = []
+    parents = {change.target.parent for change in changes}
     try:
         # A full disk or a failed proof shows here, before the first file is replaced.
         for folder in missing_folders(changes):
             with _naming(folder):
                 folder.mkdir(exist_ok=True)
             folders.append(folder)
+        for parent in {change.target.parent for change in changes if change.after}:
+            with _naming(parent):
+                staging.prepare(parent)
         _all_at_once([*plan.proofs, *(partial(_stage_change, change) for change in changes)])
         for change in changes:
             _check_unchanged(change)
@@ -52,8 +38,12 @@ def commit(plan: Plan) -> None:
                 _swap(change.target, change.after)
             done.append(change)
     except BaseException:
-        _roll_back(changes, done, folders)
+        staging.clear(parents)  # On a full disk, this makes room for the old content.
+        _roll_back(done)
+        staging.clear(parents)
+        _remove_empty(folders)
         raise
+    staging.clear(parents | plan.unfinished_folders)
     _remove_empty(plan.spare_folders)
 
 
@@ -87,7 +77,7 @@ def _all_at_once(jobs: list[Callable[[], None]]) -> None:
 def _stage_change(change: Change) -> None:
     with _naming(change.path):
         if change.after:
-            _stage(change.target, change.after)
+            staging.stage(change.target, change.after)
 
 
 @contextlib.contextmanager
@@ -109,28 +99,9 @@ def missing_folders(changes: list[Change]) -> list[Path]:
     return sorted({path for parent in parents for path in (parent, *parent.parents) if not os.path.lexists(path)})
 
 
-def _staging_path(target: Path) -> Path:
-    # A fixed name, so that the next run clears away what a killed one left.
-    return target.with_name(f".{target.name}.claude-hooks-new")
-
-
-def _stage(target: Path, content: Content) -> None:
-    staged = _staging_path(target)
-    staged.unlink(missing_ok=True)
-    with open(staged, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        file.write(content.data)
-        file.flush()
-        os.fsync(file.fileno())
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            owner = target.stat()
-            os.chown(staged, owner.st_uid, owner.st_gid)
-    staged.chmod(content.mode)
-
-
 def _swap(target: Path, content: Content | None) -> None:
     if content:
-        os.replace(_staging_path(target), target)
+        staging.put_in_place(target, content)
     else:
         target.unlink()
     cache = target.parent / "__pycache__"
@@ -143,17 +114,14 @@ def _swap(target: Path, content: Content | None) -> None:
             cache.rmdir()
 
 
-def _roll_back(changes: list[Change], done: list[Change], folders: list[Path]) -> None:
-    for change in changes:
-        with contextlib.suppress(OSError):
-            _staging_path(change.target).unlink()
+def _roll_back(done: list[Change]) -> None:
     # If one step fails, the earlier ones stay: they are what it depends on.
     with contextlib.suppress(OSError):
         for change in reversed(done):
             if change.before:
-                _stage(change.target, change.before)
+                staging.prepare(change.target.parent)
+                staging.stage(change.target, change.before)
             _swap(change.target, change.before)
-    _remove_empty(folders)
 
 
 def _remove_empty(folders: list[Path]) -> None:

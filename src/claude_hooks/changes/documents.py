@@ -18,6 +18,8 @@ def locate(source: Source, fault: Fault) -> str:
 
 def editable(source: Source) -> Document:
     """The document of a file that is valid JSON."""
+    if source.outside_link:
+        raise source.outside_link
     faults = [fault for fault in source.text_faults if fault.kind != "encoding"]
     if faults or not source.document:
         can_mend = all(fault.kind in ("comment", "trailing-comma") for fault in faults)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from claude_hooks.changes.commit import commit, missing_folders
-from claude_hooks.changes.plan import PRIVATE, Plan
+from claude_hooks.changes.plan import PRIVATE, Change, Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.files import Content
 from claude_hooks.settings.places import Places
@@ -23,6 +23,10 @@ KEPT_IN_ALL = 500
 class Step(NamedTuple):
     entry: Path
     title: str
+    changes: list[Change]
+    new_folders: list[Path]
+    branch: str | None
+    """The branch that was checked out. Entries of release 0.1.0 have none."""
 
 
 def commit_remembered(plan: Plan, title: str) -> None:
@@ -32,12 +36,23 @@ def commit_remembered(plan: Plan, title: str) -> None:
         commit(plan)
     except BaseException:
         if entry:
-            entry.unlink(missing_ok=True)
+            forget(entry)
         raise
     if entry:
+        _unfinished_mark(entry).unlink(missing_ok=True)
         everything = sorted(entry.parent.glob("*.json"))
         for old in {*_entries(plan.places)[:-KEPT_FOR_A_PROJECT], *everything[:-KEPT_IN_ALL]}:
-            old.unlink(missing_ok=True)
+            forget(old)
+
+
+def forget(entry: Path) -> None:
+    entry.unlink(missing_ok=True)
+    _unfinished_mark(entry).unlink(missing_ok=True)
+
+
+def _unfinished_mark(entry: Path) -> Path:
+    """An empty file that stays beside the entry of a killed run."""
+    return entry.with_suffix(".unfinished")
 
 
 def _folder(places: Places) -> Path | None:
@@ -66,7 +81,8 @@ def _remember(plan: Plan, title: str) -> Path | None:
         {"path": str(path), "target": str(target), "before": _pack(before), "after": _pack(after)}
         for path, target, before, after in changes
     ]
-    text = json.dumps({"format": FORMAT, "title": title, "files": files, "new_folders": sorted(new_folders)})
+    stored = {"format": FORMAT, "title": title, "files": files, "new_folders": sorted(new_folders)}
+    text = json.dumps(stored | {"branch": plan.places.branch})
     staged = folder / f"{os.getpid()}.new"
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -77,6 +93,7 @@ def _remember(plan: Plan, title: str) -> Path | None:
         (folder / ".gitignore").write_text("*\n")
         staged.touch(PRIVATE)
         staged.write_text(text)
+        _unfinished_mark(entry).touch(PRIVATE)
         return staged.replace(entry)
     except OSError as error:
         with contextlib.suppress(OSError):
@@ -95,25 +112,54 @@ def _unpack(packed: dict[str, Any] | None) -> Content | None:
     return Content(zlib.decompress(base64.b64decode(packed["data"])), int(packed["mode"])) if packed else None
 
 
-def plan_undo(plan: Plan) -> Step:
+def plan_undo(plan: Plan, skip: bool = False) -> Step:
+    """With `skip`, a change that cannot be taken back is passed over, and stays in the history."""
     entries = _entries(plan.places)
     if not entries:
         raise Refusal("there is nothing to undo in this project")
-    entry = entries[-1]
+    for entry in reversed(entries):
+        step = _read(entry)
+        obstacle = _obstacle(plan, step)
+        if not obstacle:
+            for change in reversed(step.changes):
+                plan.put(change.path, change.before, anywhere=True)
+                plan.unfinished_folders.add(change.target.parent)
+            plan.spare_folders += step.new_folders
+            return step
+        if not skip:
+            advice = ". `claude-hooks undo --skip` goes on to the changes before it" if len(entries) > 1 else ""
+            raise Refusal(f"{obstacle}. Nothing was changed{advice}")
+        plan.notes.append(f"Skipped: {obstacle}")
+    raise Refusal("none of the changes in this project's history can be taken back here")
+
+
+def _read(entry: Path) -> Step:
     try:
         stored = json.loads(entry.read_bytes())
         if stored["format"] != FORMAT:
             raise Refusal(f"{entry}: written by a newer claude-hooks; upgrade to undo this change")
-        files = [
-            (Path(file["path"]), Path(file["target"]), _unpack(file["before"]), _unpack(file["after"]))
+        changes = [
+            Change(Path(file["path"]), Path(file["target"]), _unpack(file["before"]), _unpack(file["after"]))
             for file in stored["files"]
         ]
-        plan.spare_folders += map(Path, stored["new_folders"])
-        step = Step(entry, str(stored["title"]))
+        new_folders = [Path(folder) for folder in stored["new_folders"]]
+        return Step(entry, str(stored["title"]), changes, new_folders, stored.get("branch"))
     except (ValueError, KeyError, TypeError, zlib.error):
         raise Refusal(f"{entry}: this entry of the history is damaged; delete it to reach the earlier ones") from None
-    for path, target, before, after in reversed(files):
-        if plan.target(path) != target or plan.read(path) not in (before, after):
-            raise Refusal(f"{path}: changed since `{step.title}`, so undoing that would lose the later change")
-        plan.put(path, before, anywhere=True)
-    return step
+
+
+def _obstacle(plan: Plan, step: Step) -> str | None:
+    """Why the step cannot be taken back with the files as they are."""
+    edited, absent = [], []
+    for change in step.changes:
+        if plan.target(change.path) != change.target or plan.read(change.path) not in (change.before, change.after):
+            edited.append(change.path)
+        elif plan.read(change.path) == change.before:
+            absent.append(change.path)
+    if (edited or absent) and step.branch and step.branch != plan.places.branch:
+        return f"`{step.title}` was done on the branch {step.branch}, and its files differ here; undo it there"
+    if edited:
+        return f"{edited[-1]}: changed since `{step.title}`, so undoing that would lose the later change"
+    if len(absent) == len(step.changes) and not _unfinished_mark(step.entry).exists():
+        return f"what `{step.title}` did is not in the files; it may be on another branch, stashed or reverted"
+    return None

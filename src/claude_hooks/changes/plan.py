@@ -3,13 +3,13 @@
 import os
 import stat
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_hooks.errors import Refusal
-from claude_hooks.files import DISK, MAX_BYTES, Content, Files
+from claude_hooks.files import DISK, MAX_BYTES, Content
 from claude_hooks.settings.places import Places
+from claude_hooks.settings.project_files import ProjectFiles
 
 PRIVATE = 0o600
 
@@ -23,7 +23,7 @@ class Change(NamedTuple):
     after: Content | None
 
 
-class Plan(Files):
+class Plan(ProjectFiles):
     """Reading through a plan shows the disk as it will be.
 
     Files are written in the order of their last `write`, and deleted after that, so callers put first what the
@@ -31,7 +31,7 @@ class Plan(Files):
     """
 
     def __init__(self, places: Places, follow_links: bool = False) -> None:
-        self.places = places
+        super().__init__(places, follow_links)
         self.notes: list[str] = []
         """What to tell the user, beside the list of files."""
         self.warnings: list[str] = []
@@ -39,7 +39,8 @@ class Plan(Files):
         """Each is called before anything is replaced, and can refuse the whole change."""
         self.spare_folders: list[Path] = []
         """Removed at the end if they are empty."""
-        self._follow_links = follow_links
+        self.unfinished_folders: set[Path] = set()
+        """Where a killed run may have left staged files."""
         self._seen: dict[Path, Content | None] = {}
         self._changes: dict[Path, Change] = {}
         self._targets: dict[Path, Path] = {}
@@ -54,6 +55,7 @@ class Plan(Files):
         return self._targets[path]
 
     def read(self, path: Path) -> Content | None:
+        self.refuse_outside_link(path)
         target = self.target(path)
         return self._changes[target].after if target in self._changes else self._on_disk(path)
 
@@ -73,11 +75,11 @@ class Plan(Files):
     @property
     def changes(self) -> list[Change]:
         made = [change for change in self._changes.values() if change.before != change.after]
-        return sorted(made, key=lambda change: change.after is None)
+        return sorted(made, key=_turn)
 
     def copy(self) -> "Plan":
         """A plan to try something on."""
-        other = Plan(self.places, self._follow_links)
+        other = Plan(self.places, self.follow_links)
         other.adopt(self)
         return other
 
@@ -112,20 +114,19 @@ class Plan(Files):
         self._changes.pop(target, None)
         self._changes[target] = Change(path, target, before, content)
 
-    @cached_property
-    def _roots(self) -> set[Path]:
-        places = self.places
-        roots = [self.target(root) for root in (places.project, places.local_root)]
-        if places.git_root and not places.machine.is_home(places.git_root):
-            roots.append(self.target(places.git_root))
-        return set(roots)
-
     def _check_inside_project(self, path: Path, target: Path) -> None:
         """A repository's links and settings may be a stranger's, so they do not choose where we write."""
-        inside = [target.relative_to(root).parts for root in self._roots if target.is_relative_to(root)]
-        if not self._follow_links and not any(".git" not in map(str.lower, parts) for parts in inside):
+        if not self.follow_links and not self.is_inside(target):
             where = "lies" if path == target else f"leads to {target},"
             raise Refusal(f"{path}: {where} outside the project's files. To write there, add --follow-links")
+
+
+def _turn(change: Change) -> int:
+    """Deletions follow writes. Git's exclude file covers a private file from before it exists until it is gone."""
+    if change.path.parts[-2:] == ("info", "exclude"):
+        sizes = [len(content.data) if content else 0 for content in (change.before, change.after)]
+        return 0 if sizes[1] > sizes[0] else 3
+    return 1 if change.after else 2
 
 
 def _check_writable(path: Path, target: Path, content: Content) -> None:

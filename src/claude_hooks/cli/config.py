@@ -32,6 +32,7 @@ def show(
     settings: options.FlagSettings = None,
     project: options.Project = None,
     form: options.Format = "text",
+    follow_links: options.FollowLinks = False,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Show the settings in effect."""
@@ -53,6 +54,7 @@ def get(
     settings: options.FlagSettings = None,
     project: options.Project = None,
     form: options.Format = "text",
+    follow_links: options.FollowLinks = False,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Show one setting, the layer that it comes from, and what it overrides."""

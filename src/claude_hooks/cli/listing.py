@@ -22,6 +22,7 @@ def list_hooks(
     settings: options.FlagSettings = None,
     project: options.Project = None,
     form: options.Format = "text",
+    follow_links: options.FollowLinks = False,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """List every hook, with its id and origin.

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from claude_hooks.changes import history
-from claude_hooks.changes.commit import commit, locked
+from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
-from claude_hooks.cli.writing import changing
+from claude_hooks.cli.writing import changing, lock_unless_dry
 from claude_hooks.operations import plan_move, plan_update, plan_verb
 from claude_hooks.report import changes, terminal
 
@@ -50,7 +50,9 @@ def move(
     to: Annotated[options.ScopeName, typer.Option("--to", help="The scope to move to.")],
     event: OnlyEvent = None,
     scope: options.ScopeFilter = None,
-    force: options.Force = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Go ahead although the hook has an error or seems to hold a credential.")
+    ] = False,
     project: options.Project = None,
     dry_run: options.DryRun = False,
     follow_links: options.FollowLinks = False,
@@ -88,19 +90,27 @@ def update(
 
 
 def undo(
-    project: options.Project = None, dry_run: options.DryRun = False, show_secrets: options.ShowSecrets = False
+    skip: Annotated[bool, typer.Option("--skip", help="Pass over changes that cannot be taken back here.")] = False,
+    project: options.Project = None,
+    dry_run: options.DryRun = False,
+    show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Take back the last change that was made from this project. It can be repeated."""
     places = options.find_places(project)
-    with locked(places):
-        plan = Plan(places)
+    with lock_unless_dry(places, dry_run):
+        # The history says where each link led when the user allowed the write.
+        plan = Plan(places, follow_links=True)
         changes.track_secrets(plan)
-        step = history.plan_undo(plan)
+        step = history.plan_undo(plan, skip)
         changes.track_secrets(plan)
         if not dry_run:
             commit(plan)
-            step.entry.unlink()
-    plan.notes.append(f"Took back `{terminal.one_line(step.title, 200)}`")
+            history.forget(step.entry)
+    title = terminal.one_line(step.title, 200)
+    if plan.changes:
+        plan.notes.append(f"Took back `{title}`")
+    else:
+        plan.notes.append(f"`{title}` was cut short before it changed anything, and is now off the history")
     config_dir = places.machine.config_dir
     if config_dir and any(change.path.is_relative_to(config_dir) for change in plan.changes):
         plan.notes.append("That change was in user scope, so this affects all your projects.")

@@ -102,6 +102,16 @@ class Places(NamedTuple):
                 return cls.at(machine, folder)
         return here
 
+    @property
+    def branch(self) -> str | None:
+        """The branch that is checked out, if any."""
+        if not self.git_root:
+            return None
+        head = DISK.text(_own_git_dir(self.git_root) / "HEAD") or ""
+        if not head.startswith("ref: refs/heads/"):
+            return None
+        return head.removeprefix("ref: refs/heads/").partition("\n")[0].strip()
+
     def folder(self, scope: str) -> Path:
         """The `.claude` folder of a writable scope."""
         if scope != "user":
@@ -148,12 +158,19 @@ def same_path(one: Path, other: Path) -> bool:
     return os.path.realpath(one) == os.path.realpath(other)
 
 
-def _repository(root: Path) -> tuple[Path, Path]:
-    """The shared git folder and the main checkout, read from git's own pointer files."""
+def _own_git_dir(root: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that names the folder."""
     pointer = DISK.text(root / ".git") or ""
     if not pointer.startswith("gitdir:") or "\0" in pointer:
-        return root / ".git", root
-    own = root / pointer.removeprefix("gitdir:").strip()
+        return root / ".git"
+    return root / pointer.removeprefix("gitdir:").strip()
+
+
+def _repository(root: Path) -> tuple[Path, Path]:
+    """The shared git folder and the main checkout, read from git's own pointer files."""
+    own = _own_git_dir(root)
+    if own == root / ".git":
+        return own, root
     shared = Path(os.path.realpath(own / (DISK.text(own / "commondir") or ".").strip("\r\n\0")))
     points_back = (DISK.text(own / "gitdir") or "").strip("\r\n\0")
     is_worktree = points_back and shared.name == ".git" and same_path(own / points_back, root / ".git")

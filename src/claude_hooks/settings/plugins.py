@@ -121,8 +121,14 @@ def _is_among(source: PluginSource, sources: list[PluginSource]) -> bool:
 
 
 def _hooks_file(plugin: Plugin, relative: str, files: Files) -> list[PluginSource]:
+    if _leads_out(relative):
+        return []
     source = _HooksFile.read("plugin", Path(os.path.normpath(plugin.root / relative)), files, plugin.id)
     return [source] if source.exists else []
+
+
+def _leads_out(relative: str) -> bool:
+    return os.path.isabs(relative) or os.path.normpath(relative).split(os.sep)[0] == ".."
 
 
 def _items(holder: PluginSource, at: JsonPath) -> list[tuple[JsonPath, Any]]:
@@ -153,6 +159,8 @@ def _why_broken(plugin: Plugin, sources: list[PluginSource], places: Places) -> 
         cause = '"version" must be a string'
     elif not all(path.startswith("./") and path.endswith(".json") for path in paths):
         cause = 'a path under "hooks" must start with ./ and end with .json'
+    elif any(map(_leads_out, paths)):
+        cause = 'a path under "hooks" leads out of the plugin'
     else:
         # A file that cannot be parsed costs only itself, but a broken guard costs the plugin.
         broken = [source for source in sources if source.dropped_by and not source.dropped_by.span]

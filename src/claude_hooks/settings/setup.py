@@ -8,13 +8,15 @@ from claude_hooks.files import DISK, Files
 from claude_hooks.settings.frontmatter import frontmatter_sources
 from claude_hooks.settings.places import LOCAL_SETTINGS, SETTINGS, Places, same_path
 from claude_hooks.settings.plugins import load_plugins
+from claude_hooks.settings.project_files import ProjectFiles
 from claude_hooks.settings.source import Hook, Source
 
 
 class Setup:
     def __init__(self, places: Places, files: Files = DISK, flag: Path | None = None) -> None:
-        """`flag` is a file given to Claude Code with `--settings`."""
-        self.places, self.files, self.flag = places, files, flag
+        """`files` is the disk or a plan. `flag` is a file given to Claude Code with `--settings`."""
+        self.places, self.flag = places, flag
+        self.files = files if isinstance(files, ProjectFiles) else ProjectFiles(places)
 
     @cached_property
     def layers(self) -> list[Source]:

@@ -11,6 +11,7 @@ from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, PastLimit
 from claude_hooks.jsontext.slips import find_slips
 from claude_hooks.settings.faults import Fault
+from claude_hooks.settings.project_files import OutsideLink
 from claude_hooks.settings.validation import HANDLER_ACTIONS, Validation
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class Source:
     """Why the client leaves out a plugin's or frontmatter's hooks, for a cause outside this file."""
     replaced_events: frozenset[str] = frozenset()
     """Events for which a plugin's marketplace entry has hooks of its own, which take the place of these."""
+    outside_link: OutsideLink | None = None
+    """Set if the file was not read, and so counts as empty. The client does read it."""
 
     def __init__(self, layer: str, path: Path, saved: Text | None, name: str = "") -> None:
         self.layer, self.path, self.name = layer, path, name
@@ -43,6 +46,10 @@ class Source:
     def read(cls, layer: str, path: Path, files: Files, name: str = "") -> Self:
         try:
             content = files.read(path)
+        except OutsideLink as link:
+            source = cls(layer, path, Text(""), name)
+            source.outside_link = link
+            return source
         except Unreadable as error:
             source = cls(layer, path, Text(""), name)
             source.text_faults.append(Fault("unreadable", error.cause, True, span=(0, 0)))

@@ -246,7 +246,7 @@ def test_a_project_cannot_point_a_fix_out_of_itself(world):
     world.write(SETTINGS, hooks("PreToolUse", "~/private.sh", "~/.claude/hooks/mine.sh"))
     world.path(LOCAL_SETTINGS).symlink_to(world.path("~/private.json"))
     before = world.snapshot()
-    assert len(fix(world).held) == 3
+    assert len(fix(world).held) == 2  # The linked file is not even read.
     assert world.snapshot() == before
 
 

@@ -16,6 +16,7 @@ from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.files import Files
 from claude_hooks.report import findings, secrets, terminal
+from claude_hooks.report.links import warn_of_unread_links
 from claude_hooks.report.progress import waiting
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
@@ -56,6 +57,7 @@ def doctor(
         _announce_trials(snapshot, ask=not yes)
     with waiting("Running" if run else "Checking"):
         report = findings.report_of(snapshot, diagnose(snapshot), excerpts=form == "text")
+    warn_of_unread_links(snapshot.files)
     if run:
         _tell_times(snapshot)
     _finish(report, "doctor", form, strict, places, cache(places.show))

@@ -18,6 +18,7 @@ def explain(
     project: options.Project = None,
     settings: options.FlagSettings = None,
     output: options.Format = "text",
+    follow_links: options.FollowLinks = False,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Say which handlers fire for a call, and why the others do not. Runs nothing.

@@ -11,6 +11,7 @@ from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.targets import Target
 from claude_hooks.report import secrets
 from claude_hooks.report.findings import Report, report_of
+from claude_hooks.report.links import warn_of_unread_links
 from claude_hooks.report.progress import counted
 
 _BATCH = 25
@@ -33,6 +34,7 @@ def _check(target: Target, layer: str | None, excerpts: bool) -> Report:
     findings = diagnose(snapshot)
     for source in snapshot.sources if findings else ():
         secrets.track(source.value)
+    warn_of_unread_links(snapshot.files)
     return report_of(snapshot, findings, excerpts)
 
 

@@ -8,7 +8,9 @@ import typer
 from claude_hooks.errors import UsageError
 from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.report import secrets, terminal
+from claude_hooks.report.links import warn_of_unread_links
 from claude_hooks.settings.places import Machine, Places
+from claude_hooks.settings.project_files import follow_all_links
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.events import EVENTS, Event
 from claude_hooks.wording import did_you_mean
@@ -23,6 +25,12 @@ def complete_event(incomplete: str) -> list[str]:
 def _reveal(asked: bool) -> bool:
     if asked:
         secrets.reveal()
+    return asked
+
+
+def _follow_links(asked: bool) -> bool:
+    if asked:
+        follow_all_links()
     return asked
 
 
@@ -42,7 +50,7 @@ ShowSecrets = Annotated[bool, typer.Option("--show-secrets", callback=_reveal, h
 Force = Annotated[bool, typer.Option("--force", help="Go ahead although the doctor finds an error in the hook.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
 FollowLinks = Annotated[
-    bool, typer.Option("--follow-links", help="Write through a link that leads out of the project.")
+    bool, typer.Option("--follow-links", callback=_follow_links, help="Use links that lead out of the project.")
 ]
 EventArgument = Annotated[str, typer.Argument(metavar="EVENT", autocompletion=complete_event, help="A hook event.")]
 
@@ -58,6 +66,7 @@ def load_setup(project: Path | None, settings: Path | None = None) -> Setup:
     setup = Setup(find_places(project), flag=settings.absolute() if settings else None)
     for source in setup.sources:
         secrets.track(source.value)
+    warn_of_unread_links(setup.files)
     return setup
 
 

@@ -19,6 +19,7 @@ def templates(
     ] = None,
     project: options.Project = None,
     form: options.Format = "text",
+    follow_links: options.FollowLinks = False,
 ) -> None:
     """List the templates, or show one's events, options and needs."""
     places = options.find_places(project)

@@ -34,6 +34,7 @@ def test(
     project: options.Project = None,
     settings: options.FlagSettings = None,
     output: options.Format = "text",
+    follow_links: options.FollowLinks = False,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Run a call's hooks, and say what Claude Code would do.

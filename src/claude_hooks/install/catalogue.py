@@ -12,6 +12,7 @@ from claude_hooks.install.options import OPTION_SCHEMA, Option
 from claude_hooks.install.record import FILE_NAME
 from claude_hooks.install.toml import read_toml, require
 from claude_hooks.settings.places import Places
+from claude_hooks.settings.project_files import ProjectFiles
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.schema import BOOLEAN, OBJECT, STRING, STRINGS, map_of, object_with
 from claude_hooks.wording import did_you_mean
@@ -93,7 +94,7 @@ def usable(places: Places, complain: Callable[[str], None]) -> list[Template]:
     found = []
     for origin, folder in template_folders(places).values():
         try:
-            found.append(load(origin, folder))
+            found.append(_load_by_name(places, origin, folder))
         except Refusal as refusal:
             complain(str(refusal))
     return found
@@ -108,7 +109,13 @@ def find(places: Places, name: str) -> Template:
     if name not in folders:
         advice = did_you_mean(name, folders) or " `claude-hooks templates` lists them."
         raise UsageError(f"there is no template named {name}.{advice}")
-    return load(*folders[name])
+    return _load_by_name(places, *folders[name])
+
+
+def _load_by_name(places: Places, origin: str, folder: Path) -> Template:
+    if origin == "project":
+        ProjectFiles(places).refuse_outside_link(folder / MANIFEST)
+    return load(origin, folder)
 
 
 def load(origin: str, folder: Path) -> Template:

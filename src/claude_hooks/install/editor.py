@@ -8,6 +8,7 @@ from typing import Any
 from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
+from claude_hooks.files import has_hard_link
 from claude_hooks.install import git
 from claude_hooks.install.scope import Scope
 from claude_hooks.jsontext.document import JsonPath, lookup
@@ -198,7 +199,8 @@ class Editor(Scope):
         self.record.was_empty.clear()
         if was is not None and self.source.value == {} and "".join(was.split()) in ("", "{}"):
             self.source = Source(self.layer, self.source.path, self.source.saved._replace(text=was))
-        return was == _NO_FILE and self.source.value == {} and not self.source.path.is_symlink()
+        is_linked = self.source.path.is_symlink() or has_hard_link(self.source.path)
+        return was == _NO_FILE and self.source.value == {} and not is_linked
 
 
 def _fields(group: dict[str, Any]) -> dict[str, Any]:

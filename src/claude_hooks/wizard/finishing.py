@@ -2,14 +2,14 @@
 
 import shlex
 
-from claude_hooks.changes.commit import locked
 from claude_hooks.changes.history import commit_remembered
+from claude_hooks.changes.locking import locked
 from claude_hooks.changes.plan import Plan
 from claude_hooks.install import catalogue
 from claude_hooks.install.scope import installed_templates
 from claude_hooks.report import changes
 from claude_hooks.report.hooks import way_out
-from claude_hooks.report.terminal import Styled, say, say_wrapped, warn
+from claude_hooks.report.terminal import Styled, remark, say, say_wrapped, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard.checkup import say_checkup
@@ -44,7 +44,7 @@ def finish(proposal: Proposal | None, dry_run: bool) -> bool:
         changes.say_outcome(plan, dry_run=True)
         return True
     # No lock is held while the user thinks; the commit notices a file that has changed since.
-    with locked(plan.places):
+    with locked(plan.places, remark):
         commit_remembered(plan, "claude-hooks init")
     for note in plan.notes:
         say_wrapped(note)

@@ -81,13 +81,20 @@ class NamedValue:
         group = "quoted" if self.is_quoted else "bare"
         self.text: str = value[group]
         self.start, self.end = value.span(group)
+        self._assignment = assignment
+
+    @property
+    def starts_statement(self) -> bool:
+        start = self._assignment.start()
+        before = self._assignment.string[max(0, start - 80) : start].rpartition("\n")[2]
+        return before.strip() in ("", "export", "local", "readonly", "declare") and not self.text.endswith((",", ")"))
 
     @property
     def is_credential(self) -> bool:
-        if names.is_short_name(self.name):
-            # Neither "PASS: all is well" nor the usage line "KEY=VALUE".
-            if self.link.startswith(":") or self.text.lower() == "value":
-                return False
+        # As in "PASS: all is well", or the usage line "KEY=VALUE".
+        is_prose = self.link.startswith(":") or self.text.lower().rstrip(",.)]`") == "value"
+        if is_prose and names.is_short_name(self.name):
+            return False
         return names.holds_credential(self.name, self.text)
 
 

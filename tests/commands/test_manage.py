@@ -232,9 +232,9 @@ def test_move_leaves_a_script_that_another_setting_runs(world):
 
 
 def test_move_is_not_stopped_by_a_fault_that_the_hook_had_before(world):
-    world.write(LOCAL_SETTINGS, hooks("Stop", "API_TOKEN=hunter2 no-such-program"))
+    world.write(LOCAL_SETTINGS, hooks("Stop", "no-such-program"))
     warnings = world.ok("move", *(entry["id"] for entry in listed(world).values()), "--to", "project").stderr
-    assert ("missing-program" in warnings, "holds a credential" in warnings) == (True, True)
+    assert "missing-program" in warnings
 
 
 def test_move_with_a_home_that_is_a_link(world):

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from claude_hooks.errors import Refusal
-from claude_hooks.install.bundles import Bundle
+from claude_hooks.install import catalogue, sharing
+from claude_hooks.install.bundles import RUNTIME, Bundle
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.managing import remove
 from claude_hooks.install.own_hooks import copy_in
-from claude_hooks.install.placing import named_scripts, place, record_source
+from claude_hooks.install.placing import is_edited, named_scripts, place, record_source
 from claude_hooks.install.record import FILE_NAME, Registration
 from claude_hooks.install.scope import what_runs
 from claude_hooks.install.updating import adopt
@@ -20,7 +21,6 @@ from claude_hooks.settings.scripts import invocations
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.shell import Word
-from claude_hooks_runtime.credentials import hard_coded_lines
 
 _CODE = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
 _DATA = (
@@ -45,13 +45,15 @@ _FILE_TEST = r"""(?:\[|\btest) +(?:! +)?-[efrsx] +((?:"[^"]*"|'[^']*'|[^\s"';&|]
 _TOOL_FOLDERS = {"node_modules", ".venv", "venv"}
 
 
-def move(origin: Editor, hooks: list[Hook], goal: Editor) -> list[Hook]:
-    """Returns the hooks in their new place."""
+def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -> list[Hook]:
+    """Returns the hooks in their new place. `force` lets a handler that holds a credential into project scope."""
     for hook in hooks:
         if not hook.path or len(hook.path) != 5:
             raise Refusal(
                 f"{hook.id} is {'malformed; mend' if hook.path else 'disabled; enable'} it before you move it"
             )
+        if not force:
+            sharing.check_handler(goal, hook)
     adopt(origin, hooks)
     copied: set[Path] = set()
     moved = []
@@ -85,6 +87,9 @@ def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[
             raise Refusal(f"the script of {name} is missing; run `claude-hooks update` first")
         executables = frozenset(file for file, content in contents.items() if content and content.executable)
         fresh = files.keys() - goal.record.digests.keys()
+        for file in sorted(fresh):
+            if not _is_as_shipped(origin, name, file):
+                sharing.check_copy(goal, origin.own_folder / file, files[file])
         # What the goal's other templates use stays as it is.
         kept = {
             file: content.data for file in files.keys() - fresh if (content := goal.plan.read(goal.own_folder / file))
@@ -102,6 +107,12 @@ def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[
     arrived["events"][hook.event] = registration
     record_source(goal, name, origin.places.project / installed["source"] if "source" in installed else None)
     return handler
+
+
+def _is_as_shipped(origin: Editor, template: str, file: str) -> bool:
+    is_ours = file.startswith(f"{RUNTIME}/") or (catalogue.BUILT_IN / template / file).is_file()
+    content = origin.plan.read(origin.own_folder / file)
+    return is_ours and content is not None and not is_edited(origin, file, content)
 
 
 def _travels(origin: Editor, file: str) -> bool:
@@ -170,9 +181,7 @@ def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
         if not content:
             continue
         is_data = path != script and path.suffix not in _CODE
-        if goal.layer == "project" and not goal.plan.status(goal.scripts_folder / path.name):
-            _refuse_private(goal, path, is_data)
-        made = copy_in(goal, path.name, content)
+        made = copy_in(goal, path, content, is_data)
         if path == script:
             arrived = made
         elif made.name != path.name:
@@ -180,16 +189,6 @@ def _copy_with_neighbours(origin: Editor, script: Path, goal: Editor) -> Path:
         others = () if is_data else _neighbours(path)
         pending += [other for other in others if other not in pending and _uses(origin, path, other)]
     return arrived
-
-
-def _refuse_private(goal: Editor, path: Path, is_data: bool) -> None:
-    lines = hard_coded_lines(goal.plan.text(path) or "")
-    if lines or is_data or path.name.endswith(".env"):
-        cause = f"seems to hold a credential in line {min(lines) + 1}" if lines else "may be private"
-        raise Refusal(
-            f"the hook needs {path}, which {cause}. If the team may have it, copy it to "
-            f"{goal.places.show(goal.scripts_folder)} first"
-        )
 
 
 def _neighbours(script: Path) -> list[Path]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.files import Content
-from claude_hooks.install import git
+from claude_hooks.install import git, sharing
 from claude_hooks.install.adding import check_matcher
 from claude_hooks.install.bundles import runnable
 from claude_hooks.install.editor import Editor, check_handler, group_of
@@ -67,7 +67,7 @@ def script_handler(editor: Editor, script: Path, arguments: list[str], exec_form
     else:
         is_in_place = plan.target(script).is_relative_to(editor.places.project)
     if not is_in_place:
-        name, script = script.name, copy_in(editor, script.name, content)
+        name, script = script.name, copy_in(editor, script, content)
         if script.name != name:
             plan.warnings.append(f"another {name} is in that folder already, so this one is named {script.name}")
         content = plan.read(script) or content
@@ -90,14 +90,16 @@ def _interpreter(script: Path) -> list[str]:
     return [_INTERPRETERS[script.suffix]]
 
 
-def copy_in(editor: Editor, name: str, content: Content) -> Path:
+def copy_in(editor: Editor, origin: Path, content: Content, is_data: bool = False) -> Path:
     """Under the first name that is free or holds the same already."""
+    name = origin.name
     data = runnable(name, content.data)
     for path in (editor.scripts_folder / candidate for candidate in numbered(name)):
         found = editor.plan.read(path) if not os.path.isdir(path) else None
         if found and found.data == data:
             return path
         if not is_taken(editor, path) and path not in named_scripts(editor, path.name):
+            sharing.check_copy(editor, origin, data, is_data)
             write_script(editor, path, data, content.mode)
             return path
     raise AssertionError

@@ -62,7 +62,7 @@ def plan_move(
         if origin.source.path == goal.source.path:
             plan.notes += [f"Already there: {describe(hook, origin.template_of(hook))}" for hook in hooks]
             continue
-        arrived = moving.move(origin, hooks, goal)
+        arrived = moving.move(origin, hooks, goal, force)
         plan.notes += [f"Moved from {origin.layer}: {describe(hook, goal.template_of(hook))}" for hook in arrived]
         _note_shared(origin if origin.layer == "project" else goal)
         moved, earlier = moved + arrived, earlier + hooks

@@ -12,6 +12,7 @@ from claude_hooks.install.options import as_arguments, with_defaults
 from claude_hooks.install.placing import clear_unused, place, record_source, render_action
 from claude_hooks.install.record import Registration
 from claude_hooks.install.scope import what_runs
+from claude_hooks.install.sharing import check_template
 from claude_hooks.install.updating import follow_runtime, runtime_digests
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS, Event
@@ -50,6 +51,7 @@ def add_template(editor: Editor, request: Request) -> list[Hook]:
 
 def _place_files(editor: Editor, request: Request, event: Event) -> None:
     template, bundle, runtime = request.template, bundle_of(request.template), runtime_digests(editor)
+    check_template(editor, template, bundle)
     for change in place(editor, template.name, bundle):
         kept = editor.places.show(change.path)
         editor.plan.warnings.append(f"kept your version of {kept}; `claude-hooks update` shows ours")

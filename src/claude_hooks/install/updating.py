@@ -4,7 +4,7 @@ from pathlib import Path
 
 from claude_hooks.changes.plan import Change
 from claude_hooks.errors import Refusal
-from claude_hooks.install import catalogue, logs
+from claude_hooks.install import catalogue, logs, sharing
 from claude_hooks.install.bundles import RUNTIME, bundle_of
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import place, render_action
@@ -28,7 +28,11 @@ def adopt(editor: Editor, hooks: list[Hook]) -> None:
 def _update_template(editor: Editor, name: str, overwrite: bool = False) -> list[Change]:
     """Options, matchers and other fields stay. Returns what was held back because the user edited it."""
     template = installed_from(editor, name)
-    held_back = place(editor, name, bundle_of(template), overwrite) if "script" in template.manifest else []
+    held_back = []
+    if "script" in template.manifest:
+        bundle = bundle_of(template)
+        sharing.check_template(editor, template, bundle)
+        held_back = place(editor, name, bundle, overwrite)
     for event, registration in editor.record.templates[name]["events"].items():
         action = render_action(editor, template, registration.get("options", {}))
         hooks = [

@@ -7,7 +7,7 @@ import os
 from claude_hooks_runtime import git, quickjson
 from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.memory import tell_user_once
-from claude_hooks_runtime.paths import is_within
+from claude_hooks_runtime.paths import expand_home, is_within
 from claude_hooks_runtime.programs import capture, failure
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import read_text
@@ -58,8 +58,15 @@ def _issues(call: Call, project: Project) -> str:
     )
 
 
+def _expanded(path: str) -> str:
+    try:
+        return expand_home(path)
+    except OSError as error:
+        raise Notice(f"{error}.") from None
+
+
 def _notes(call: Call, project: Project) -> str:
-    name = os.path.expanduser(call.text("notes"))
+    name = _expanded(call.text("notes"))
     path = os.path.join(project.root, name)
     if not name or not os.path.isfile(path):
         return ""
@@ -78,7 +85,7 @@ def _export(call: Call, project: Project) -> str:
     pairs = [pair.partition("=") for pair in call.values("export")]
     valid = [(name, value) for name, equals, value in pairs if equals and name.isascii() and name.isidentifier()]
     lines = [f"export {name}={quote(value)}\n" for name, value in valid]
-    folders = [os.path.join(project.root, os.path.expanduser(folder)) for folder in reversed(call.values("path"))]
+    folders = [os.path.join(project.root, _expanded(folder)) for folder in reversed(call.values("path"))]
     lines += [f'export PATH={quote(folder)}:"$PATH"\n' for folder in folders]
     present = read_text(target)
     with open(target, "ab") as file:

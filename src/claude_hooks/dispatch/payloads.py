@@ -6,6 +6,7 @@ from typing import Any
 
 from claude_hooks.spec import payloads, tools
 from claude_hooks.spec.events import Event
+from claude_hooks_runtime.paths import expand_home
 
 Payload = dict[str, Any]
 EXAMPLE_FILE = "example.txt"
@@ -87,7 +88,7 @@ def _response(tool: str, tool_input: Payload) -> Any:
 
 
 def _absolute(path: str, project: Path) -> str:
-    return os.path.normpath(project / (os.path.expanduser(path) if path.startswith("~/") else path))
+    return os.path.normpath(project / (expand_home(path) if path.startswith("~/") else path))
 
 
 def _filled(fields: Payload, project: Path) -> Payload:

@@ -95,7 +95,9 @@ class NamedValue:
         is_prose = self.link.startswith(":") or self.text.lower().rstrip(",.)]`") == "value"
         if is_prose and names.is_short_name(self.name):
             return False
-        return names.holds_credential(self.name, self.text)
+        # In JSON, what follows a key without quotes can be `true,` or the start of an object.
+        text = self.text if self.is_quoted else self.text.rstrip(",{}[]")
+        return names.is_literal(text) and names.holds_credential(self.name, self.text)
 
 
 def spans(text: str) -> Iterator[Span]:
@@ -167,7 +169,7 @@ def named_values(text: str) -> Iterator[NamedValue]:
             yield from _assigned_values(pattern, text)
     if "${" in text:
         for default in re.finditer(_SHELL_DEFAULT, text, re.ASCII):
-            if _is_of_interest(default["name"]):
+            if concerns_credentials(default["name"]):
                 yield NamedValue(default, default)
 
 
@@ -175,7 +177,7 @@ def _assigned_values(pattern: str, text: str) -> Iterator[NamedValue]:
     # A value can hold a further one, as in TOKEN=$(login password=x). Going deeper would be quadratic.
     outer_end = inner_end = 0
     for assignment in re.finditer(pattern, text, re.ASCII):
-        if assignment.end() < inner_end or not _is_of_interest(assignment["name"]):
+        if assignment.end() < inner_end or not concerns_credentials(assignment["name"]):
             continue
         value = re.compile(_VALUE).match(text, assignment.end())
         if not value:
@@ -188,6 +190,6 @@ def _assigned_values(pattern: str, text: str) -> Iterator[NamedValue]:
 
 
 @lru_cache(1024)
-def _is_of_interest(name: str) -> bool:
+def concerns_credentials(name: str) -> bool:
     tests = (names.marks_credential, names.is_short_name, names.is_header_list, names.is_helper)
     return any(test(name) for test in tests)

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from claude_hooks_runtime import credential_names, credentials
-from claude_hooks_runtime.credential_context import is_secret_header, spans_in_commands
+from claude_hooks_runtime.credential_context import concerns_credentials, is_secret_header, spans_in_commands
 
 Span = tuple[int, int]
 
@@ -33,7 +33,7 @@ def secrets_in(value: Any, name: str = "", parent: str = "") -> Iterator[Secret]
     elif isinstance(value, list):
         for item in value:
             yield from secrets_in(item, name, parent)
-    elif parent in _NAMED_VALUES or credential_names.is_helper(name):
+    elif parent in _NAMED_VALUES or concerns_credentials(name):
         for start, end in spans_of_value(value, name, parent):
             yield from _with_parts(Secret(name, str(value)[start:end]))
 

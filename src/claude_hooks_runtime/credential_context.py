@@ -84,16 +84,24 @@ class NamedValue:
         self._assignment = assignment
 
     @property
-    def starts_statement(self) -> bool:
+    def _line_before(self) -> str:
         start = self._assignment.start()
-        before = self._assignment.string[max(0, start - 80) : start].rpartition("\n")[2]
-        return before.strip() in ("", "export", "local", "readonly", "declare") and not self.text.endswith((",", ")"))
+        return self._assignment.string[max(0, start - 1000) : start].rpartition("\n")[2]
+
+    @property
+    def starts_statement(self) -> bool:
+        return self._line_before.strip() in ("", "export", "local", "readonly", "declare") and not self.text.endswith(
+            (",", ")")
+        )
 
     @property
     def is_credential(self) -> bool:
         # As in "PASS: all is well", or the usage line "KEY=VALUE".
         is_prose = self.link.startswith(":") or self.text.lower().rstrip(",.)]`") == "value"
         if is_prose and names.is_short_name(self.name):
+            return False
+        # Two of the built-in guards have an option of this name, for a pattern of files.
+        if self.name == "--secret" and re.search(r"protect-files|safe-git-add", self._line_before):
             return False
         # In JSON, what follows a key without quotes can be `true,` or the start of an object.
         text = self.text if self.is_quoted else self.text.rstrip(",{}[]")

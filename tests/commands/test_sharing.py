@@ -101,3 +101,9 @@ def test_a_handler_with_a_credential_moves_to_the_project_only_by_force(world, h
     assert "seems to hold a credential" in move_only_hook(world).stderr
     assert world.snapshot() == before
     assert move_only_hook(world, "--force").returncode == 0
+
+
+def test_a_guards_pattern_of_secret_files_is_no_credential(world):
+    world.ok("add", "protect-files", "--set", "secret=vault2.yml", "--scope", "local")
+    assert move_only_hook(world).returncode == 0
+    assert "--secret=vault2.yml" in world.ok("config", "show").stdout

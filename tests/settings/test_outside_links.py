@@ -105,3 +105,10 @@ def test_a_write_through_a_link_can_be_undone(world):
     world.ok("config", "set", "model", "opus", "--follow-links")
     world.ok("undo")
     assert outside.read_text() == "{}"
+
+
+def test_lint_does_not_enter_a_project_behind_a_link(world):
+    world.write(f"~/outside/{SETTINGS}", f"{MARK} is no JSON")
+    world.path("package").symlink_to(world.path("~/outside"))
+    for name in (".", "package", f"package/{SETTINGS}"):
+        assert MARK not in printed(world, "lint", name)

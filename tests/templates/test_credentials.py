@@ -146,7 +146,8 @@ def test_a_short_word_is_masked_by_its_place(form):
 @pytest.mark.parametrize(
     "text",
     [
-        "PASS: all is well", '"credentials": {', '"requireAuth": true,', "--set KEY=VALUE", "sorted(a, key=len)", "PASS=$((PASS + 1))", "${TOKEN:-}",
+        "PASS: all is well", '"credentials": {', '"requireAuth": true,',
+        "--set KEY=VALUE", "sorted(a, key=len)", "PASS=$((PASS + 1))", "${TOKEN:-}",
         "${TOKEN:?is not set}", '"apiKeyHelper": "echo $API_KEY"', '"apiKeyHelper": "op read op://a/b"',
         'HEADERS="anthropic-beta: context1m2025,Authorization=Bearer $TOKEN"', '"a": "--token", "b": "c"',
     ],

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from claude_hooks.errors import Refusal
 from claude_hooks.files import Content, has_hard_link
 
 _FOLDER = ".claude-hooks-new"
@@ -22,7 +23,10 @@ def _staged(target: Path) -> Path:
 def prepare(parent: Path) -> None:
     """Make room for the new files of this folder."""
     clear([parent])
-    (parent / _FOLDER).mkdir()
+    try:
+        (parent / _FOLDER).mkdir()
+    except FileExistsError:
+        raise Refusal(f"{parent / _FOLDER} is in the way; move or delete it. Nothing was changed") from None
     (parent / _FOLDER / ".gitignore").write_bytes(b"*\n")
 
 
@@ -65,10 +69,12 @@ def put_in_place(target: Path, content: Content) -> None:
     # A rename would leave the file's other names with the old content. The staged copy has proved that there is room.
     _staged(target).unlink()
     old = target.read_bytes()
+    if target.stat().st_mode & 0o7777 != content.mode:
+        target.chmod(content.mode)
+    if content.data == old:
+        return
     try:
         _overwrite(target, content.data, len(old))
-        if target.stat().st_mode & 0o7777 != content.mode:
-            target.chmod(content.mode)
     except BaseException:
         _overwrite(target, old, len(old))
         raise

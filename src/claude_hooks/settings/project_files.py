@@ -56,14 +56,15 @@ class ProjectFiles(Files):
     @cached_property
     def _roots(self) -> list[Path]:
         places = self.places
-        roots = [places.project, places.local_root]
         # Some keep their whole home directory in git. `lint` knows no machine, but must not open that up either.
         machine = places.machine if places.machine.home else Machine.detect()
-        if places.git_root and not machine.is_home(places.git_root):
-            roots.append(places.git_root)
-        elif places.git_root == places.local_root:
-            roots.pop()
-        return roots
+        if not places.git_root or machine.is_home(places.git_root):
+            return [places.project]
+        # `lint` may be given a project that is itself behind one of the repository's links.
+        real_top = os.path.realpath(places.git_root)
+        if not Path(os.path.realpath(places.project)).is_relative_to(real_top):
+            return [places.git_root]
+        return [places.git_root, places.project, places.local_root]
 
     @cached_property
     def _real_roots(self) -> set[Path]:
@@ -78,9 +79,9 @@ class ProjectFiles(Files):
     def _passes_a_projects_link(self, path: Path) -> bool:
         """Cheap in the usual case, where there is no link at all."""
         name = str(path)
-        while name.startswith(self._prefixes) and os.path.join(name, "") not in self._prefixes:
-            if os.path.islink(name):
-                return self._is_in_project(Path(name))
+        while name.startswith(self._prefixes) and name != os.path.dirname(name):
+            if os.path.islink(name) and self._is_in_project(Path(name)):
+                return True
             name = os.path.dirname(name)
         return False
 
@@ -91,4 +92,4 @@ class ProjectFiles(Files):
             return False
         if machine.config_dir and link.is_relative_to(machine.config_dir):
             return False
-        return any(link.is_relative_to(root) for root in self._roots)
+        return any(root in link.parents for root in self._roots)

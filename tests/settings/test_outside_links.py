@@ -77,8 +77,8 @@ def test_a_home_directory_in_git_is_not_the_project(world):
 
 def test_a_plugins_path_does_not_lead_outside(world):
     world.write("~/private.json", f"{MARK} is no JSON")
-    world.write(".claude-plugin/plugin.json", {"name": "a", "hooks": "./../../private.json"})
-    assert MARK not in printed(world, "lint")
+    world.write(".claude/skills/a/.claude-plugin/plugin.json", {"name": "a", "hooks": "./../../../../../private.json"})
+    assert MARK not in printed(world, "doctor")
 
 
 def test_a_linked_script_is_not_copied_or_shown(world):

@@ -10,8 +10,8 @@ from claude_hooks.report import terminal
 
 Expectation = Literal["block", "deny", "ask", "defer", "allow", "none", "pass", "stop"]
 _EXPECT_HELP = (
-    "Exit 1 unless the verdict is this. block and deny are the same. allow and pass: nothing stands in the way. "
-    "none: no hook decides anything."
+    "Exit 1 unless the verdict is this and no handler broke. block and deny are the same. "
+    "allow and pass: nothing stands in the way. none: no hook decides anything."
 )
 
 
@@ -43,6 +43,7 @@ def test(
 
     Example: claude-hooks test PreToolUse Bash --command 'git push -f' --expect deny
     """
+    from claude_hooks.dispatch.breakage import breakages
     from claude_hooks.dispatch.verdict import conclude, try_hooks
     from claude_hooks.report import trial
 
@@ -53,10 +54,13 @@ def test(
     matches = calls.find_matches(setup, event, payload, active, scope)
     runs = try_hooks(setup, [(match.hook, payload) for match in matches if match.fires], wait)
     verdict = conclude(event, [run.answer for run in sorted(runs, key=lambda run: run.result.ms)])
+    broken = list(breakages(setup.places, matches, runs))
     if output == "json":
-        terminal.say_json(trial.as_json(verdict, runs, matches, payload))
+        terminal.say_json(trial.as_json(verdict, runs, matches, payload, broken))
     else:
         trial.say_trial(setup.places, event, payload, verdict, runs, matches)
+    if expect and broken:
+        raise Refusal(f"expected {expect}, but {trial.describe_breakages(setup.places, broken)}")
     if expect and not verdict.meets(expect, event):
         raise Refusal(f"expected {expect}, but the verdict is {verdict.decision}")
     if expect and not verdict.blocked and any(run.result.ending == "gave-up" for run in runs):

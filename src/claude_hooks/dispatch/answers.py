@@ -32,6 +32,8 @@ class Answer(NamedTuple):
     is_async: bool = False
     other: dict[str, Any] | None = None
     """Further fields that the client acts on, such as `sessionTitle`."""
+    defect: NearMiss | None = None
+    """Why the handler did not work as it was written to, whatever the client makes of that."""
 
 
 def interpret(
@@ -50,16 +52,20 @@ def interpret(
     said = output.read(event.name, stdout) if result.exit_code is not None else Output()
     failure = _failure(event, result, said, layer)
     answer = _apply(event, result, said, failure, tool)
+    defect = answer.defect or failure
+    if failure and failure.kind == "exit-code" and said.fields is not None and answer.decision:
+        defect = answer.defect  # It has answered, and only its exit code is odd.
     if went_async or handler.get("async") or handler.get("asyncRewake"):
         answer = _in_background(handler, result, answer)
     elif failure:
         answer = _after_failure(event, result, said, answer, failure, fails_closed)
     elif result.ending == "held-pipes" and event.name == "PreToolUse" and _grants(answer):
         answer = Answer("block", "the hook grants or adds something, but a child of it keeps its output open")
+        defect = NearMiss("held-pipes", answer.reason)
     misses = [*filter(None, [failure]), *said.near_misses, *answer.near_misses, *_slips(event, result, said, answer)]
     if said.fields is not None and answer.decision and failure and failure.kind == "exit-code" and not fails_closed:
         misses.remove(failure)  # A valid answer counts on any exit code.
-    return answer._replace(near_misses=tuple(misses))
+    return answer._replace(near_misses=tuple(misses), defect=defect)
 
 
 def _failure(event: Event, result: Result, said: Output, layer: str) -> NearMiss | None:
@@ -136,7 +142,8 @@ def _from_fields(event: Event, fields: dict[str, Any], tool: str) -> Answer:
     rewritten = answer.updated_input
     if rewritten is not None and (lacking := [n for n in tools.REQUIRED_FIELDS.get(tool, ()) if n not in rewritten]):
         miss = NearMiss("incomplete-input", f'"updatedInput" replaces the whole input, but has no "{lacking[0]}"')
-        return answer._replace(decision="block", reason=miss.message, updated_input=None, near_misses=(miss,))
+        answer = answer._replace(decision="block", reason=miss.message, updated_input=None)
+        return answer._replace(near_misses=(miss,), defect=miss)
     return answer
 
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from claude_hooks.dispatch.breakage import Breakage
 from claude_hooks.dispatch.firing import Match
 from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.dispatch.verdict import Run, Verdict
@@ -47,10 +48,20 @@ def meaning(run: Run) -> str:
     return "; ".join(text for text, applies in parts.items() if applies) or "no opinion"
 
 
-def as_json(verdict: Verdict, runs: list[Run], matches: list[Match], payload: Payload) -> dict[str, Any]:
+def describe_breakages(places: Places, broken: list[Breakage]) -> str:
+    lines = [f"{count(len(broken), 'handler')} broke"]
+    for hook, cause in broken:
+        lines.append(f"  {places.show(hook.source.path)}:{hook.line}: {one_line(cause, 300)}")
+    return "\n".join(lines)
+
+
+def as_json(
+    verdict: Verdict, runs: list[Run], matches: list[Match], payload: Payload, broken: list[Breakage]
+) -> dict[str, Any]:
     return verdict._asdict() | {
         "handlers": [_run_json(run) for run in runs],
         "skipped": [match_json(match) for match in matches if not match.fires],
+        "broken": [{"id": hook.id, "cause": one_line(cause, 300)} for hook, cause in broken],
         "input": payload,
     }
 

@@ -64,5 +64,5 @@ def test_damaged_settings(text, unsafe):
         plan.write(plan.places.settings_file("project"), text.encode())
         snapshot = Snapshot(Setup(plan.places, plan))
         report_of(snapshot, diagnose(snapshot))
-        assert all("blocks everything" in reason for _, reason in mend(plan, unsafe).held)
+        assert all(reason.startswith("it would ") for _, reason in mend(plan, unsafe).held)
         assert mend(plan, unsafe).applied == []

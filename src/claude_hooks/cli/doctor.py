@@ -12,7 +12,7 @@ import typer
 
 from claude_hooks.cli import options
 from claude_hooks.doctor.engine import all_rules, diagnose
-from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.doctor.snapshot import Look, Snapshot
 from claude_hooks.errors import Refusal, UsageError
 from claude_hooks.files import Files
 from claude_hooks.report import findings, secrets, terminal
@@ -21,8 +21,8 @@ from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wording import count, did_you_mean
 
-Fix = Annotated[bool, typer.Option("--fix", help="Apply the fixes that have one possible meaning.")]
-UnsafeFixes = Annotated[bool, typer.Option("--unsafe-fixes", help="Also apply guesses, and fixes that discard text.")]
+Fix = Annotated[bool, typer.Option("--fix", help="Apply the fixes that have one meaning and loosen nothing.")]
+UnsafeFixes = Annotated[bool, typer.Option("--unsafe-fixes", help="Also guess, discard text, and let more happen.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")]
 Format = Annotated[Literal["text", "json", "sarif", "github"], typer.Option("--format", help="The form of the output.")]
 
@@ -55,7 +55,7 @@ def doctor(
     if run:
         _announce_trials(snapshot, ask=not yes)
     with waiting("Running" if run else "Checking"):
-        report = findings.report_of(snapshot, diagnose(snapshot), excerpts=form == "text")
+        report = findings.report_of(snapshot, diagnose(snapshot), form == "text", follow_links=follow_links)
     if run:
         _tell_times(snapshot)
     _finish(report, "doctor", form, strict, places, cache(places.show))
@@ -105,16 +105,17 @@ def lint(
     Covers settings, plugins and frontmatter.
     Reads nothing from the home directory, and executes nothing that the project supplies.
     """
-    from claude_hooks.cli.linting import check_each, joined
+    from claude_hooks.cli.linting import Options, check_each, joined
     from claude_hooks.doctor.targets import targets
 
     places = Places.find(Machine.detect(), project) if paths else options.find_places(project)
     named = [Path(os.path.abspath(path)) for path in paths or [places.project]]
     missing = dict.fromkeys(path for path in named if not os.path.lexists(path))
-    check = partial(check_each, layer=scope, excerpts=form == "text")
+    check = partial(check_each, options=Options(scope, form == "text", follow_links))
     reports = check(targets(path for path in named if path not in missing))
-    kinds = ("safe", "unsafe") if unsafe_fixes else ("safe",) * fix
-    mendable = [target for target, report in reports.items() if any(row.fixable in kinds for row in report.rows)]
+    mendable = []
+    if fix or unsafe_fixes:
+        mendable = [target for target, report in reports.items() if _has_fix_to_tell_of(report, unsafe_fixes)]
     for target in mendable:
         # The history is all that comes from this machine, so that `undo` works.
         own = Places.at(Machine(state_dir=places.machine.state_dir), target.root)
@@ -125,13 +126,15 @@ def lint(
     _finish(report, "lint", form, strict, places, partial(_from, Path.cwd()), exit_code=2 if missing else 0)
 
 
+def _has_fix_to_tell_of(report: findings.Report, unsafe: bool) -> bool:
+    return any(row.fixable == "safe" or row.held_back or (row.fixable and unsafe) for row in report.rows)
+
+
 def _from(folder: Path, path: Path) -> str:
     return str(path).removeprefix(f"{folder}{os.sep}")
 
 
-def _mend(
-    places: Places, look: Callable[[Files], Snapshot], unsafe: bool, dry_run: bool, follow_links: bool, form: str
-) -> None:
+def _mend(places: Places, look: Look, unsafe: bool, dry_run: bool, follow_links: bool, form: str) -> None:
     from claude_hooks.cli.writing import changing
     from claude_hooks.doctor.fixing import mend
     from claude_hooks.report.mending import describe_mending

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection, Iterator
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.targets import Target
@@ -18,8 +19,14 @@ _BATCHES_WORTH_A_PROCESS = 2
 _MOST_PROCESSES = 4
 
 
-def check_each(targets: list[Target], layer: str | None, excerpts: bool) -> dict[Target, Report]:
-    reports = counted(chain.from_iterable(_in_batches(targets, layer, excerpts)), len(targets), "Checked")
+class Options(NamedTuple):
+    layer: str | None
+    excerpts: bool
+    follow_links: bool
+
+
+def check_each(targets: list[Target], options: Options) -> dict[Target, Report]:
+    reports = counted(chain.from_iterable(_in_batches(targets, options)), len(targets), "Checked")
     return dict(zip(targets, reports, strict=True))
 
 
@@ -28,26 +35,27 @@ def joined(reports: Collection[Report]) -> Report:
     return Report(rows, sum(report.files for report in reports), sum(report.silenced for report in reports))
 
 
-def _check(target: Target, layer: str | None, excerpts: bool) -> Report:
-    snapshot = target.look(layer=layer)
+def _check(target: Target, options: Options) -> Report:
+    look = partial(target.look, layer=options.layer)
+    snapshot = look()
     findings = diagnose(snapshot)
     for source in snapshot.sources if findings else ():
         secrets.track(source.value)
-    return report_of(snapshot, findings, excerpts)
+    return report_of(snapshot, findings, options.excerpts, look, options.follow_links)
 
 
-def _check_batch(batch: list[Target], layer: str | None, excerpts: bool) -> list[Report]:
+def _check_batch(batch: list[Target], options: Options) -> list[Report]:
     # The entry point turns the collector off, but each snapshot is a cycle. What is older need not be looked at.
     gc.freeze()
-    reports = [_check(target, layer, excerpts) for target in batch]
+    reports = [_check(target, options) for target in batch]
     gc.collect()
     return reports
 
 
-def _in_batches(targets: list[Target], layer: str | None, excerpts: bool) -> Iterator[list[Report]]:
+def _in_batches(targets: list[Target], options: Options) -> Iterator[list[Report]]:
     # The first loads the libraries, which workers then inherit.
-    yield [_check(target, layer, excerpts) for target in targets[:1]]
-    check = partial(_check_batch, layer=layer, excerpts=excerpts)
+    yield [_check(target, options) for target in targets[:1]]
+    check = partial(_check_batch, options=options)
     batches = [targets[start : start + _BATCH] for start in range(1, len(targets), _BATCH)]
     processes = min(os.cpu_count() or 1, len(batches) // _BATCHES_WORTH_A_PROCESS, _MOST_PROCESSES)
     if processes < 2 or sys.platform == "win32":

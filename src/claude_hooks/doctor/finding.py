@@ -32,7 +32,10 @@ def at_field(hook: Hook, field: str) -> Location:
 
 
 class Fix(NamedTuple):
-    """A change to one file, as data. It is a guess until it is declared safe."""
+    """A change to one file, as data. It is a guess until it is declared safe.
+
+    `safe` says only that it has one possible meaning. What it does to the set-up is judged in `fixes/promises.py`.
+    """
 
     file: Path
     edits: "tuple[Edit, ...]" = ()
@@ -41,6 +44,15 @@ class Fix(NamedTuple):
     """For any text."""
     make_executable: bool = False
     safe: bool = False
+
+
+class Offer(NamedTuple):
+    """What the command can do about a finding."""
+
+    grade: str | None = None
+    """`safe` if `--fix` mends it, `unsafe` if only `--unsafe-fixes` does."""
+    held_back: str | None = None
+    """Why `--fix` does not, or why neither does. None for a mere guess."""
 
 
 class Problem(NamedTuple):

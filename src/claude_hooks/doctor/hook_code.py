@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,11 @@ from claude_hooks.doctor.finding import Location
 from claude_hooks.doctor.reading.facts import Call, Context, Facts, Flaw
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.files import Files, Unreadable, decode
-from claude_hooks.settings.scripts import Invocation, invocations, known_variables
+from claude_hooks.settings.scripts import Invocation, fill_placeholders, invocations, known_variables
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
 from claude_hooks.spec.events import EVENTS
+
+_FOLDER_OPTIONS = {"uv": "--directory", "bun": "--cwd"}
 
 
 class Launch(NamedTuple):
@@ -105,6 +108,8 @@ class HookCode:
         if word and not command.is_exec_form and (respelt := respell(word)):
             name = shell.Word(respelt, 0).expand(variables)
             path = Path(os.path.normpath(self.snapshot.places.project / name)) if name else None
+        elif word and (folder := folder_option(invocation)):
+            path = _in_own_folder(command, invocation, folder, variables)
         if path is None or self.snapshot.on_machine:
             return path
         if source.layer in SETTINGS_LAYERS and source.path.parent.name != ".claude":
@@ -118,6 +123,33 @@ class HookCode:
         if key not in self._scripts:
             self._scripts[key] = _read_script(self.snapshot.files, *key)
         return self._scripts[key]
+
+
+def folder_option(invocation: Invocation) -> shell.Word | None:
+    """The folder that an interpreter is told to change to before it looks for its script."""
+    option = _FOLDER_OPTIONS.get(os.path.basename(invocation.program or ""))
+    if option is None or invocation.script_word is None:
+        return None
+    for word, following in pairwise(invocation.words[: invocation.words.index(invocation.script_word) + 1]):
+        if word.text == option:
+            return following
+        if word.text.startswith(f"{option}="):
+            return shell.Word(word.text.removeprefix(f"{option}="), word.start)
+    return None
+
+
+def _in_own_folder(
+    command: Command, invocation: Invocation, folder: shell.Word, variables: Mapping[str, str]
+) -> Path | None:
+    parts = [variables["CLAUDE_PROJECT_DIR"]]
+    for word in filter(None, (folder, invocation.script_word)):
+        value = fill_placeholders(word.text, variables) if command.is_exec_form else word.expand(variables)
+        if value is None:
+            return None
+        parts.append(value)
+    if invocation.follows_cd and not any(map(os.path.isabs, parts[1:])):
+        return None
+    return Path(os.path.normpath(os.path.join(*parts)))
 
 
 def _read_script(files: Files, path: Path, interpreter: str | None) -> Script | None:

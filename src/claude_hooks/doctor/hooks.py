@@ -72,9 +72,13 @@ def scripts(snapshot: Snapshot, hook: Hook) -> list[Path]:
 
 
 def code(snapshot: Snapshot, hook: Hook) -> str:
+    return "\n".join(code_pieces(snapshot, hook))
+
+
+def code_pieces(snapshot: Snapshot, hook: Hook) -> list[str]:
     """The command and the scripts that it names, without their comment lines."""
     texts = (launch.script.text for launch in started_by(snapshot, hook) if launch.script)
-    return "\n".join([hook.action, *map(_without_comments, texts)])
+    return [hook.action, *map(_without_comments, texts)]
 
 
 @lru_cache(64)

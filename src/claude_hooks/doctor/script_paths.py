@@ -6,9 +6,7 @@ import stat
 
 from claude_hooks import shell
 from claude_hooks.doctor.finding import Fix
-from claude_hooks.doctor.hook_code import (
-    Launch,
-)
+from claude_hooks.doctor.hook_code import Launch, folder_option
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.edits import Put
 from claude_hooks.settings.scripts import language_of
@@ -47,6 +45,8 @@ def unexpanded_setting(launch: Launch) -> str | None:
 def relative_name(launch: Launch) -> str | None:
     word = launch.invocation.script_word
     if word is None or launch.invocation.follows_cd or word.text.startswith(('"$C', "$C")) or "\\" in word.text:
+        return None
+    if folder_option(launch.invocation):
         return None
     if launch.command.is_exec_form:
         name: str | None = word.text

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from claude_hooks.dispatch.firing import Firing
 from claude_hooks.doctor.finding import Finding
+from claude_hooks.files import Files
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
 
@@ -33,3 +34,7 @@ class Snapshot:
             self._derived[compute] = compute(self)
         result: T = self._derived[compute]
         return result
+
+
+Look = Callable[[Files], Snapshot]
+"""Takes a snapshot of the same set-up through other files, such as those of a plan."""

@@ -69,7 +69,7 @@ def _result(row: Row, index: int, root: Path) -> dict[str, Any]:
         "level": row.severity,
         "message": {"text": _text(row)},
         "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
-        "properties": {"effect": row.effect},
+        "properties": {"effect": row.effect, "fixable": row.fixable, "held_back": row.held_back},
     }
 
 

@@ -8,11 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.doctor.finding import Finding, Location
-from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.doctor.finding import Finding, Location, Offer
+from claude_hooks.doctor.snapshot import Look, Snapshot
 from claude_hooks.jsontext.document import Lines, lookup
 from claude_hooks.report import secrets
 from claude_hooks.report.terminal import Part, Styled, printable, say, say_masked, say_table
+from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import SETTINGS_LAYERS, Source
 from claude_hooks.spec.keys import PERMISSION_LISTS
 from claude_hooks.wording import count
@@ -37,6 +38,7 @@ class Row(NamedTuple):
     cost: str
     fix: str
     fixable: str | None
+    held_back: str | None
     hook: str | None
     excerpt: tuple[str, int, int]
     """The line as it may be shown, and where its marks start and end."""
@@ -48,18 +50,26 @@ class Report(NamedTuple):
     silenced: int
 
 
-def report_of(snapshot: Snapshot, findings: list[Finding], excerpts: bool = True) -> Report:
-    can_fix = set()
+def report_of(
+    snapshot: Snapshot,
+    findings: list[Finding],
+    excerpts: bool = True,
+    look: Look | None = None,
+    follow_links: bool = False,
+) -> Report:
+    """`look` is how the snapshot was taken, if that was not of this machine."""
+    offered: dict[int, Offer] = {}
     if any(finding.problem.fix for finding in findings):
-        from claude_hooks.doctor.fixable import fixable
+        from claude_hooks.doctor.fixing import offers
 
-        can_fix = set(map(id, fixable(snapshot, findings, unsafe=True)))
-    rows = [_row(finding, id(finding) in can_fix, excerpts) for finding in findings]
+        look = look or (lambda files: Snapshot(Setup(snapshot.places, files, snapshot.setup.flag)))
+        offered = offers(snapshot, findings, look, follow_links)
+    rows = [row_of(finding, offered.get(id(finding), Offer()), excerpts) for finding in findings]
     return Report(rows, len({source.path for source in snapshot.sources}), len(snapshot.findings) - len(findings))
 
 
-def _row(finding: Finding, can_fix: bool, with_excerpt: bool) -> Row:
-    rule, (where, message, cost, remedy, effect, fix, hook, _) = finding
+def row_of(finding: Finding, offer: Offer, with_excerpt: bool = True) -> Row:
+    rule, (where, message, cost, remedy, effect, _, hook, _) = finding
     return Row(
         rule.name,
         rule.severity,
@@ -70,7 +80,8 @@ def _row(finding: Finding, can_fix: bool, with_excerpt: bool) -> Row:
         secrets.mask_text(message),
         secrets.mask_text(cost),
         secrets.mask_text(remedy),
-        ("safe" if fix.safe else "unsafe") if fix and can_fix else None,
+        offer.grade,
+        offer.held_back and secrets.mask_text(offer.held_back),
         hook.id if hook else None,
         _excerpt(where) if with_excerpt else ("", 0, 0),
     )
@@ -133,6 +144,9 @@ def _finding(row: Row, command: str, file: str) -> Iterator[Part]:
         yield Styled(" " * start + "^" * max(end - start, 1) + "\n", colour)
     how = f" (claude-hooks {command} {_FLAGS[row.fixable]})" if row.fixable else ""
     yield f"{margin} = {_flat(row.cost)}\n{margin} = fix: {_flat(row.fix)}{how}\n"
+    if row.held_back:
+        label = "not with --fix" if row.fixable else "held back"
+        yield f"{margin} = {label}: {_flat(row.held_back)}\n"
 
 
 def _flat(text: str) -> str:

@@ -9,6 +9,8 @@ from claude_hooks.report.terminal import one_line
 from claude_hooks.settings.places import Places
 from claude_hooks.wording import count
 
+_RULES_AGAIN = {"allow": "allowed again, without asking", "ask": "asked about again", "deny": "denied again"}
+
 
 def describe_mending(mending: Mending, places: Places, is_done: bool = True) -> Iterator[str]:
     if mending.applied:
@@ -16,7 +18,11 @@ def describe_mending(mending: Mending, places: Places, is_done: bool = True) -> 
         names = ", ".join(name + f" ({number})" * (number > 1) for name, number in rules.items())
         yield f"{'Fixed' if is_done else 'Would fix'} {count(len(mending.applied), 'finding')}: {names}"
     yield from (f"  works now: {describe(hook)}" for hook in mending.revived)
-    yield from (f"  allowed again, without asking: {one_line(rule)}" for rule in mending.allow_rules)
+    yield from (f"  may answer allow again: {describe(hook)}" for hook in mending.approvers)
+    for name, returned in mending.rules.items():
+        yield from (f"  {_RULES_AGAIN[name]}: {one_line(rule)}" for rule in returned)
+    yield from (f"  in force again: {one_line(setting.shown)}" for setting in mending.settings)
+    yield from (f"  unsafe, since {one_line(risk, 300)}" for risk in mending.risks)
     for (rule, problem), reason in mending.held:
         line = problem.where.lines.position(problem.where.start)[0]
-        yield f"Held back: {rule.name} at {places.show(problem.where.file)}:{line}: {one_line(reason)}"
+        yield f"Held back: {rule.name} at {places.show(problem.where.file)}:{line}: {one_line(reason, 300)}"

@@ -88,7 +88,9 @@ def crlf_line_ends(snapshot: Snapshot) -> Iterator[Problem]:
             splices = tuple(Splice(*found.span(), "") for found in re.finditer(r"\r(?=\n|\Z)", script.text))
             where = script.where(script.text.rfind("\n", 0, splices[0].start) + 1, splices[0].start)
             message, remedy = "the script has CRLF line ends", "save it with LF line ends"
-            fix = Fix(script.path, splices=splices, safe=True)
+            # Among plain line ends, a CR may be part of a string or a here-document.
+            is_saved_so = is_unstartable or script.text.count("\n") - len(splices) <= 1
+            fix = Fix(script.path, splices=splices, safe=is_saved_so)
             exits_2 = not is_unstartable and re.search(r"\b(?:exit \d|then|do|in)\r", script.text)
             yield failure(launch.hook, where, message, remedy, 2 if exits_2 else 127, fix=fix)
 

@@ -103,12 +103,17 @@ def unknown_event(snapshot: Snapshot) -> Iterator[Problem]:
             remedy = 'move it out of "hooks", to the top level' if name in KEYS else "delete it"
         elif meant:
             edits = _moved(source, fault.path, meant)
-            fix = Fix(source.path, edits, safe=fold(name) == fold(meant)) if edits else None
+            fix = Fix(source.path, edits, safe=fold(name) == fold(meant) and not _is_put_aside(name)) if edits else None
             remedy = f'write "{meant}"'
         problem = fault_problem(snapshot, source, fault, remedy, fix)
         if is_setting and not fault.drops_file:
             problem = problem._replace(cost="Claude Code ignores the key.", effect="no-effect")
         yield problem
+
+
+def _is_put_aside(key: str) -> bool:
+    """JSON has no comments, so people switch hooks off by writing `_Stop` or `hooks_`."""
+    return key.strip("_-") != key
 
 
 @lru_cache(256)
@@ -155,6 +160,7 @@ def misplaced_hooks(snapshot: Snapshot) -> Iterator[Problem]:
             is_miscased = fold(str(path[0])) == "hooks" and "hooks" not in source.value
             edits = (Rename(path[:1], "hooks"),) if is_miscased else edits
             # Deeper down, the hooks may have been put aside on purpose.
-            fix = Fix(source.path, edits, safe=len(path) == 1 or is_miscased) if edits else None
+            is_safe = (len(path) == 1 or is_miscased) and not _is_put_aside(str(path[0]))
+            fix = Fix(source.path, edits, safe=is_safe) if edits else None
             problem = fault_problem(snapshot, source, fault, 'move it under its event in "hooks", or delete it', fix)
             yield problem._replace(where=at(source, path, key=True))

@@ -1,0 +1,1 @@
+"""Making fixes, and checking that they do no harm."""

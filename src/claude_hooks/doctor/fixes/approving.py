@@ -1,0 +1,124 @@
+"""Whether a hook may approve a call in the user's place. One whose code cannot be read may."""
+
+import re
+
+from claude_hooks.doctor import hooks
+from claude_hooks.doctor.code import Code, Script
+from claude_hooks.doctor.code_rules import is_async
+from claude_hooks.doctor.hook_code import Launch
+from claude_hooks.doctor.reading.facts import HOLE, Call, Output
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.settings.scripts import language_of
+from claude_hooks.settings.source import Hook
+
+_EVENTS_THAT_TAKE_APPROVAL = (
+    *("PreToolUse", "PermissionRequest", "PermissionDenied", "PreSkillShellCommand", "PreModelSwitch"),
+    *("Elicitation", "ElicitationResult"),
+)
+_DECIDING_FIELDS = ("permissionDecision", "decision", "behavior", "action")
+_APPROVAL = r"""(?<![\w-])(?:allow|approve|accept)(?![\w-])"""
+# A rewritten call is judged in place of the one that Claude made.
+_OTHER_GRANTS = r"""updatedInput|updatedPermissions|\bretry\W{1,4}[tT]rue"""
+
+# Programs whose own output is never an answer. What echo, printf and jq print is judged as output.
+_FAMILIAR = """
+    : [ [[ afplay basename black break cd chmod continue cp date declare dirname echo eslint exit export false file git
+    gofmt jq local logger ls mkdir mktemp mv mypy notify-send osascript paplay prettier printf pwd read readlink
+    readonly realpath return rm ruff rustfmt say set shellcheck shfmt shift shopt sleep stat test touch true tsc type
+    umask uname unset wait wc which whoami"""
+_FAMILIAR_PROGRAMS = frozenset(_FAMILIAR.split())
+# These pass on what another program printed.
+_FILTERS = ("awk", "cat", "cut", "egrep", "grep", "head", "sed", "sort", "tail", "tee", "tr", "uniq")
+
+
+def may_approve(snapshot: Snapshot, hook: Hook) -> bool:
+    """For a valid hook."""
+    kind = hook.handler["type"]
+    # When the model of a prompt or agent hook agrees, the client still asks.
+    if hook.event not in _EVENTS_THAT_TAKE_APPROVAL or is_async(hook) or kind in ("prompt", "agent"):
+        return False
+    launches = hooks.started_by(snapshot, hook)
+    if kind != "command" or not launches or _spells_approval(hooks.code(snapshot, hook)):
+        return True
+    command = launches[0].command
+    if command.language and not any(launch.invocation.script_word for launch in launches):
+        return _may_print_unread_answer(command)
+    if any(map(_is_unknown_answer, command.facts.outputs)):
+        return True
+    return any(map(_may_start_unread_code, launches))
+
+
+def _spells_approval(code: str) -> bool:
+    if re.search(_OTHER_GRANTS, code):
+        return True
+    return bool(re.search(_APPROVAL, code)) and any(field in code for field in _DECIDING_FIELDS)
+
+
+def _may_start_unread_code(launch: Launch) -> bool:
+    if launch.script:
+        return not _is_bundled_template(launch.script) and _may_print_unread_answer(launch.script)
+    if launch.invocation.script_word:
+        is_missing = launch.path is not None and launch.status is None
+        return not is_missing
+    words = [word.text for word in launch.invocation.words]
+    if words[0] in ("sh", "bash") and words[1:2] == ["-c"] and words[-1].startswith("'"):
+        return False  # Each command in the quotes is a launch of its own.
+    return not _is_familiar(words)
+
+
+def _is_bundled_template(script: Script) -> bool:
+    """These import their code, which is not followed. None of them ever answers allow."""
+    from claude_hooks.install.bundles import marked_template
+    from claude_hooks.install.catalogue import BUILT_IN
+
+    name = marked_template(script.text.replace("\r\n", "\n"))
+    return name is not None and (BUILT_IN / name).is_dir()
+
+
+def _may_print_unread_answer(code: Code) -> bool:
+    if code.facts.delegates or any(map(_is_unknown_answer, code.facts.outputs)):
+        return True
+    unfamiliar = [call for call in code.facts.calls if not _is_familiar(call.words) and not _is_inline(code, call)]
+    if any(call.context.stdout == "stdout" and call.words[0] != "cat" for call in unfamiliar):
+        return True
+    return bool(unfamiliar) and any(map(_passes_text_on, code.facts.calls))
+
+
+def _is_familiar(words: list[str]) -> bool:
+    program = words[0].rpartition("/")[2]
+    if program == "cat":
+        # A file may hold an answer.
+        return all(word.startswith("-") for word in words[1:])
+    if program == "command":
+        return words[1:2] == ["-v"]
+    return program in _FAMILIAR_PROGRAMS or program in _FILTERS
+
+
+def _is_inline(code: Code, call: Call) -> bool:
+    """The shell reader follows code in an interpreter's arguments, and sets `delegates` if there is none."""
+    return code.language in ("sh", "bash") and language_of(call.words[0]) is not None
+
+
+def _passes_text_on(call: Call) -> bool:
+    is_quiet = call.words[0].endswith("grep") and any(re.match(r"-\w*q", word) for word in call.words)
+    return call.words[0].rpartition("/")[2] in _FILTERS and call.context.stdout == "stdout" and not is_quiet
+
+
+def _is_unknown_answer(output: Output) -> bool:
+    if output.stream != "stdout":
+        return False
+    if output.answer is not None:
+        return _has_unknown_decision(output.answer)
+    text = output.value.text.lstrip()
+    return text.startswith((HOLE, "{")) and not output.value.is_field
+
+
+def _has_unknown_decision(answer: dict[str, object]) -> bool:
+    for key, value in answer.items():
+        if HOLE in key:
+            return True
+        if isinstance(value, dict) and _has_unknown_decision(value):
+            return True
+        if key in (*_DECIDING_FIELDS, "hookSpecificOutput") and isinstance(value, str) and HOLE in value:
+            return True
+    return False

@@ -1,0 +1,140 @@
+"""A diagnosis at one point between fixes, whose hooks and findings can be followed to the next."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from claude_hooks.doctor import hooks
+from claude_hooks.doctor.code_rules import can_block
+from claude_hooks.doctor.engine import diagnose
+from claude_hooks.doctor.finding import RULES, Finding
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.jsontext.document import JsonPath
+from claude_hooks.settings.source import Hook, Source
+
+_DEADLY = ("file-dropped", "hook-dropped", "never-fires", "hook-fails", "fails-open", "blocks-everything")
+_Address = tuple[Path, JsonPath]
+# A fix changes a hook's text or its place, so each of these is tried in turn on the hooks that are left.
+_WAYS_TO_RECOGNISE: tuple[Callable[[Hook], Hashable], ...] = (
+    lambda hook: hook.id,
+    lambda hook: hook.path,
+    lambda hook: hook.action,
+    lambda hook: None,
+)
+
+
+def _address(hook: Hook) -> _Address:
+    return hook.source.path, hook.path
+
+
+class State:
+    def __init__(self, snapshot: Snapshot, findings: list[Finding] | None = None) -> None:
+        """`findings` are those of the snapshot, if it has been diagnosed already."""
+        self.snapshot = snapshot
+        self.findings = diagnose(snapshot) if findings is None else findings
+        # Also those that are switched off, which do the same harm. Fixes are checked without trial runs.
+        self.all_findings = [finding for finding in snapshot.findings if finding.rule.needs != "run"]
+        self._origins: dict[_Address, Hashable] = {_address(hook): _address(hook) for hook in self.whole.hooks}
+
+    @cached_property
+    def whole(self) -> Snapshot:
+        """With the files that `lint` was not asked about, whose hooks a fix can affect all the same."""
+        setup = self.snapshot.setup
+        if self.snapshot.sources == setup.sources:
+            return self.snapshot
+        return Snapshot(setup, setup.sources, whole_project=self.snapshot.whole_project)
+
+    def followed_by(self, snapshot: Snapshot) -> "State":
+        """The state after some fixes, in which each hook keeps its origin."""
+        following = State(snapshot)
+        following._origins = {address: object() for address in following._origins}
+        for old, new in _pairs(self.whole.hooks, following.whole.hooks):
+            following._origins[_address(new)] = self.origin(old)
+        return following
+
+    def origin(self, hook: Hook) -> Hashable:
+        """Names a hook in all the states that follow from one another."""
+        return self._origins.get(_address(hook), _address(hook))
+
+    def counterpart(self, hook: Hook, other: "State") -> Hook | None:
+        """A hook of the other state, as it stands in this one."""
+        return self._by_origin.get(other.origin(hook))
+
+    @cached_property
+    def _by_origin(self) -> dict[Hashable, Hook]:
+        return {self.origin(hook): hook for hook in self.whole.hooks}
+
+    def identity(self, finding: Finding) -> Hashable:
+        """Names a finding in the same way."""
+        problem = finding.problem
+        place: Hashable = None
+        if problem.hook:
+            place = self.origin(problem.hook)
+        elif problem.fix and problem.fix.edits:
+            place = problem.fix.edits[-1].path
+        return finding.rule.name, problem.where.file, problem.message, place
+
+    @cached_property
+    def _by_subject(self) -> dict[Hashable, list[Finding]]:
+        """By the hook, or else the file, that they are about."""
+        found: dict[Hashable, list[Finding]] = {}
+        for finding in self.all_findings:
+            hook, file, fix = finding.problem.hook, finding.problem.where.file, finding.problem.fix
+            if hook and file == hook.source.path:
+                found.setdefault(_address(hook), []).append(finding)
+            else:
+                found.setdefault(file, []).append(finding)
+            if fix and fix.make_executable:
+                # Told at one hook, but true for all that run the script.
+                found.setdefault(fix.file, []).append(finding)
+        return found
+
+    def about(self, hook: Hook) -> list[Finding]:
+        subjects = (_address(hook), *hooks.scripts(self.whole, hook))
+        return [finding for subject in subjects for finding in self._by_subject.get(subject, ())]
+
+    def failures(self, hook: Hook) -> set[str]:
+        """The rules that say that the hook does not work, or not always."""
+        deadly = (finding.rule for finding in self.about(hook) if finding.problem.effect in _DEADLY)
+        return {rule.name for rule in deadly if rule.severity != "note"}
+
+    def sources_changed_since(self, before: "State") -> Iterator[tuple[Source, Source]]:
+        """Each as it was and as it is."""
+        earlier = {source.path: source for source in before.whole.sources}
+        for source in self.whole.sources:
+            if (old := earlier.get(source.path)) and old.text != source.text:
+                yield old, source
+
+    def revived_since(self, before: "State") -> Iterator[Hook]:
+        """The hooks that work now, and did not before, or not always."""
+        for hook in self.snapshot.derived(hooks.running):
+            old, left = before.counterpart(hook, self), self.failures(hook)
+            if any(RULES[name].severity == "error" for name in left):
+                continue
+            if not old or not hooks.is_running(before.whole, old) or before.failures(old) - left:
+                yield hook
+
+    def blocker(self, hook: Hook) -> Finding | None:
+        """The finding that says that this hook blocks every call."""
+        for finding in self.about(hook):
+            # A finding in a script may be that of another hook, which shares it.
+            is_own = finding.problem.hook is hook or can_block(hook)
+            if finding.problem.effect == "blocks-everything" and is_own and hooks.is_running(self.whole, hook):
+                return finding
+        return None
+
+
+def _pairs(earlier: list[Hook], later: list[Hook]) -> Iterator[tuple[Hook, Hook]]:
+    for key in _WAYS_TO_RECOGNISE:
+        waiting: dict[Hashable, deque[Hook]] = {}
+        for hook in earlier:
+            waiting.setdefault((hook.source.path, key(hook)), deque()).append(hook)
+        unmatched = []
+        for hook in later:
+            if candidates := waiting.get((hook.source.path, key(hook))):
+                yield candidates.popleft(), hook
+            else:
+                unmatched.append(hook)
+        earlier = [hook for candidates in waiting.values() for hook in candidates]
+        later = unmatched

@@ -93,19 +93,20 @@ def offers(snapshot: Snapshot, findings: list[Finding], look: Look, follow_links
     search = Search(plan, before, look, lambda identity: True)
     reasons: dict[Hashable, str] = {}
     found: dict[int, Offer] = {}
-    candidates = fixable(snapshot, findings, unsafe=True)
+    with_fix = set(map(id, fixable(snapshot, findings, unsafe=True)))
     for grade in ("safe", "unsafe"):
         held = search.run(unsafe=grade == "unsafe")
         made = {identity for identity, _ in search.applied}
         left = set(map(search.state.identity, search.state.findings))
         rules_left = {(finding.rule.name, finding.problem.where.file) for finding in search.state.findings}
-        for finding in candidates:
+        # One that has no fix yet may get one from the fixes before it.
+        for finding in findings:
             identity = before.identity(finding)
             # Another fix may have done away with it. Or only its words have changed, if its rule still speaks.
-            is_gone = (finding.rule.name, finding.problem.where.file) not in rules_left
+            is_gone = id(finding) in with_fix and (finding.rule.name, finding.problem.where.file) not in rules_left
             if is_gone or (identity in made and identity not in left):
                 found.setdefault(id(finding), Offer(grade, reasons.get(identity)))
         reasons |= {search.state.identity(finding): reason for finding, reason in held}
-    for finding in candidates:
+    for finding in findings:
         found.setdefault(id(finding), Offer(None, reasons.get(before.identity(finding))))
     return found

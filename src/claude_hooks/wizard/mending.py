@@ -1,5 +1,7 @@
 """Running the doctor, and going through its fixes one at a time."""
 
+from collections.abc import Hashable
+
 from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.finding import Finding, Offer
@@ -18,35 +20,42 @@ from claude_hooks.wizard.proposal import Proposal
 
 def ask_fixes(plan: Plan) -> Proposal | None:
     """One fix can uncover the next, so the doctor looks again after each."""
-    declined: set[tuple[str, str, str]] = set()
-    held_back: set[tuple[str, str, str]] = set()
+    declined: set[Hashable] = set()
+    held_back: set[Hashable] = set()
     needs_unsafe_fixes = False
     while True:
         snapshot = Snapshot(Setup(plan.places, plan))
         offered = fixable(snapshot, diagnose(snapshot), unsafe=True)
         # A value can be changed only once its file is valid JSON, so fixes to the text come first.
         offered.sort(key=lambda each: bool(each.problem.fix and each.problem.fix.edits))
-        keyed = (((each.rule.name, str(each.problem.where.file), each.problem.message), each) for each in offered)
-        key, finding = next(((key, each) for key, each in keyed if key not in declined | held_back), (None, None))
-        if not key or not finding:
+        settled = declined | held_back
+        finding = next((each for each in offered if _key(each) not in settled), None)
+        if finding is None:
             break
         attempt = plan.copy()
         mending = mend(attempt, only=[finding])
         if not mending.applied:
-            held_back.add(key)
+            held_back.add(_key(finding))
         elif _is_wanted(finding, mending, plan.places):
             plan.adopt(attempt)
             needs_unsafe_fixes |= not mending.is_safe
             # This fix may have cleared the way for them.
             held_back.clear()
         else:
-            declined.add(key)
+            declined.add(_key(finding))
     if not plan.changes:
         say_checkup(plan.places)
         return None
     flag = "--unsafe-fixes" if needs_unsafe_fixes else "--fix"
     does_the_same = not mend(plan.copy(), unsafe=needs_unsafe_fixes).applied
     return Proposal(plan, [["doctor", flag]] if does_the_same else [])
+
+
+def _key(finding: Finding) -> Hashable:
+    """Names a finding across fixes. The same words may be said of an allow rule and of a deny rule."""
+    rule, problem = finding
+    places = tuple(edit.path for edit in problem.fix.edits) if problem.fix else ()
+    return rule.name, problem.where.file, problem.message, places
 
 
 def _is_wanted(finding: Finding, mending: Mending, places: Places) -> bool:

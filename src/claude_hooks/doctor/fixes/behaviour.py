@@ -189,7 +189,8 @@ def _is_same_script(old: Script, new: Script) -> bool:
     if old.text == new.text:
         return True
     needs_bash = any(kind.endswith("bashism") for kind, _ in old.facts.flaws)
-    if old.shebang and old.shebang.strip() != new.shebang.strip() and not needs_bash:
+    minds_its_shell = "BASH_VERSION" in old.text
+    if old.shebang and old.shebang.strip() != new.shebang.strip() and (minds_its_shell or not needs_bash):
         return False
     return _plain_body(old) == _plain_body(new)
 

@@ -143,6 +143,8 @@ def _why_hook_changes(before: State, after: State, hook: Hook) -> str | None:
     old, new = Version(before.whole, hook), Version(after.whole, mended)
     if why := behaviour.why_does_less(old, new):
         return why
+    if hook.source.dropped_by:
+        return None
     replaced_before = before.whole.derived(_replacing_copies).get(id(hook.handler), [])
     known_copies = set(map(before.origin, replaced_before))
     for copy in after.whole.derived(_replacing_copies).get(id(mended.handler), []):
@@ -176,9 +178,16 @@ def _new_reach(before: State, after: State, hook: Hook) -> Iterator[Breach]:
         was_switched_off = not earlier.source.dropped_by and not _is_on(before.whole, earlier)
         is_switched_on = was_switched_off and _is_on(after.whole, hook)
         is_untouched = not is_switched_on and behaviour.is_untouched(Version(before.whole, earlier), new)
+    elif _is_marked_off(hook):
+        yield Breach(f"it would wake {_name(after, hook)}, which is marked as disabled", _subjects(after, hook))
     if not is_untouched and may_approve(after.whole, hook):
         reason = f"it would let {_name(after, hook)}, which may answer allow, decide on more calls"
         yield Breach(reason, _subjects(after, hook))
+
+
+def _is_marked_off(hook: Hook) -> bool:
+    """The client ignores these fields, but they say what the author wants."""
+    return any(part.get("enabled") is False or part.get("disabled") is True for part in (hook.group, hook.handler))
 
 
 def _changed_code(before: State, after: State, hook: Hook) -> Iterator[Breach]:

@@ -127,6 +127,10 @@ ONLY_UNSAFE = {
         SETTINGS: hooks("Stop", f"{HERE}/on/a.sh", f'for f in {HERE}/on/*; do [ -x "$f" ] && "$f"; done'),
         "on/a.sh": "true\n",
     },
+    "script kept off by a misplaced hook": {
+        SETTINGS: hooks("Stop", f"if [ -x {RUN} ]; then {RUN}; fi")["hooks"],
+        "hook.sh": "true\n",
+    },
     "fallback": {SETTINGS: hooks("Stop", f"{RUN} || {HERE}/other.sh"), "hook.sh": "true\n", "other.sh": MARK},
     "path after a sourced file": {
         SETTINGS: hooks("Stop", f". {HERE}/enter.sh; sh hook.sh"),
@@ -154,6 +158,7 @@ def test_a_fix_that_loosens_or_changes_something_waits_for_unsafe_fixes(world, n
 
 STILL_SAFE = {
     "deny rule": {SETTINGS: {"Permissions": {"deny": ["bash(rm *)"], "ask": ["bash(git push *)"]}}},
+    "deny rule in capitals": {SETTINGS: permissions(deny=["BASH(rm *)"])},
     "strict mode": {SETTINGS: permissions(defaultMode="Plan")},
     "strict switch": {SETTINGS: permissions(disable_bypass_permissions_mode="disable") | {"disableAllHooks": "false"}},
     "harmless setting": {SETTINGS: {"Model": "opus", "verbose": "true"}},

@@ -42,7 +42,7 @@ class Observed:
         self.loaded = {source.path for source in setup.sources if not source.dropped_by}
         self.written = {source.path: source.value for source in setup.sources}
         self.grants = {(source.path, *grant) for source in setup.sources for grant in grants(source.settings)}
-        self.denied = set(setup.merged.get("permissions", {}).get("deny", []))
+        self.denied = {rule.lower() for rule in setup.merged.get("permissions", {}).get("deny", [])}
         self.ran, self.refused, self.approved = set(), set(), set()
         for number, (tool, tool_input) in enumerate(CALLS):
             self._call(setup, number, {"tool_name": tool, "tool_input": tool_input, "cwd": str(world.project)})

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from claude_hooks.dispatch.command_rules import pattern_matches
 from claude_hooks.jsontext.document import lookup
 from claude_hooks.settings.permissions import split_rule
+from claude_hooks.spec import tools
 from claude_hooks.spec.keys import KEYS
 
 # The model, the display and housekeeping. None of these grants anything or names a program.
@@ -92,7 +93,7 @@ def loosenings(before: dict[str, Any], after: dict[str, Any], in_force: InForce)
         if key in _GRANTING_LISTS:
             yield from (Loosening(key, item) for item in _missing_from(old, new))
         elif key in _RESTRICTING_LISTS:
-            yield from (Loosening(key, item, is_lost=True) for item in _missing_from(new, old))
+            yield from (Loosening(key, item, is_lost=True) for item in _missing_from(new, old) if _counts(key, item))
             yield from (Loosening(key, item) for item in _missing_from(old, new) if _lifts_deny(key, item, in_force))
         elif new is None:
             yield Loosening(key, old, is_lost=True)
@@ -110,6 +111,14 @@ def _by_key(settings: dict[str, Any]) -> dict[str, Any]:
 def _missing_from(known: list[Any] | None, items: list[Any] | None) -> list[Any]:
     texts = set(map(repr, known or ()))
     return [item for item in items or () if repr(item) not in texts]
+
+
+def _counts(key: str, item: Any) -> bool:
+    """A rule for `BASH` is accepted, but applies to nothing."""
+    if not key.startswith("permissions."):
+        return True
+    tool = split_rule(item)[0]
+    return tools.is_known(tool) or tool.strip().lower() not in map(str.lower, (*tools.TOOLS, *tools.ALIASES))
 
 
 def _lifts_deny(key: str, item: Any, in_force: InForce) -> bool:

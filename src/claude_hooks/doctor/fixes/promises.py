@@ -77,7 +77,7 @@ def new_risks(before: State, after: State) -> Iterator[Breach]:
     for hook in before.whole.hooks:
         if _is_valid(hook) and (why := _why_hook_changes(before, after, hook)):
             yield Breach(f"it would change {_name(before, hook)}: {why}", _subjects(before, hook))
-        yield from _changed_code(before, after, hook)
+    yield from changed_code(before, after)
     for hook in after.whole.hooks:
         if _is_valid(hook):
             yield from _new_reach(before, after, hook)
@@ -190,11 +190,14 @@ def _is_marked_off(hook: Hook) -> bool:
     return any(part.get("enabled") is False or part.get("disabled") is True for part in (hook.group, hook.handler))
 
 
-def _changed_code(before: State, after: State, hook: Hook) -> Iterator[Breach]:
-    """Also for a hook that does not run yet, since the next fix may see to that."""
-    mended = after.counterpart(hook, before)
-    if mended is None:
-        return
+def changed_code(before: State, after: State) -> Iterator[Breach]:
+    """The part of the second promise that also holds for a hook that does not run yet, as a later fix may wake it."""
+    for hook in before.whole.hooks:
+        if mended := after.counterpart(hook, before):
+            yield from _changed_code_of(before, after, hook, mended)
+
+
+def _changed_code_of(before: State, after: State, hook: Hook, mended: Hook) -> Iterator[Breach]:
     old, new = Version(before.whole, hook), Version(after.whole, mended)
     if why := behaviour.why_runs_other_code(old, new):
         yield Breach(f"it would change {_name(before, hook)}: {why}", _subjects(before, hook))

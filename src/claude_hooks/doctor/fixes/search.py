@@ -9,7 +9,7 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor.finding import Finding
 from claude_hooks.doctor.fixable import fixable
 from claude_hooks.doctor.fixes.applying import apply_to_file, fix_of
-from claude_hooks.doctor.fixes.promises import Breach, new_errors, new_risks
+from claude_hooks.doctor.fixes.promises import Breach, changed_code, new_errors, new_risks
 from claude_hooks.doctor.fixes.state import State
 from claude_hooks.doctor.snapshot import Look
 from claude_hooks.errors import Refusal
@@ -29,11 +29,10 @@ class Applied(NamedTuple):
     finding: Finding
 
 
-class _Trial(NamedTuple):
-    plan: Plan
-    state: State
-    applied: list[Applied]
-    breaches: list[Breach]
+class _Hold(NamedTuple):
+    reason: str
+    fixes_made: int
+    """By the time that this one was held back."""
 
 
 class Search:
@@ -45,119 +44,117 @@ class Search:
         self.applied: list[Applied] = []
         self._look, self._is_chosen = look, is_chosen
         self._unsafe = False
-        self._reasons: dict[Hashable, str] = {}
+        self._holds: dict[Hashable, _Hold] = {}
         self._budget = _SEARCH_BUDGET
 
     def run(self, unsafe: bool) -> list[tuple[Finding, str]]:
         """Go on until no fix is left. Returns those that are held back, each with the reason."""
-        self._unsafe, self._budget = unsafe, _SEARCH_BUDGET
-        held_at: dict[Hashable, int] = {}
-        self._reasons = {}
+        self._unsafe, self._budget, self._holds = unsafe, _SEARCH_BUDGET, {}
         for _ in range(_MOST_ROUNDS):
-            pending = [finding for finding in self._offered() if self.state.identity(finding) not in held_at]
+            offered = set(map(self.state.identity, self._offered()))
+            pending = offered - self._holds.keys()
             if not pending and self._budget > 0:
                 # What stood in the way of a fix may have been mended since.
-                held_at = {identity: count for identity, count in held_at.items() if count == len(self.applied)}
-                pending = [finding for finding in self._offered() if self.state.identity(finding) not in held_at]
+                pending = {each for each in offered if self._holds[each].fixes_made < len(self.applied)}
             if not pending:
                 break
-            for identity in self._settle({self.state.identity(finding) for finding in pending}):
-                held_at[identity] = len(self.applied)
-        reasons = ((finding, self._reasons.get(self.state.identity(finding))) for finding in self._offered())
-        return [(finding, reason) for finding, reason in reasons if reason]
+            self._settle(pending)
+        holds = ((finding, self._holds.get(self.state.identity(finding))) for finding in self._offered())
+        return [(finding, hold.reason) for finding, hold in holds if hold]
 
     def _offered(self) -> list[Finding]:
         state = self.state
         offered = fixable(state.snapshot, state.findings, self._unsafe)
         return [finding for finding in offered if self._is_chosen(state.identity(finding))]
 
-    def _settle(self, wanted: set[Hashable]) -> set[Hashable]:
-        """Make those of these fixes that pass, as far as one round can. Returns the ones that are held back."""
+    def _settle(self, wanted: set[Hashable]) -> None:
+        """Make those of these fixes that pass, as far as one round can, and hold back those that do not."""
         state = self.state
         findings = [finding for finding in self._offered() if state.identity(finding) in wanted]
+        for identity in wanted:
+            self._holds.pop(identity, None)
         plan = self.plan.copy()
-        made, refused = self._apply(plan, state, findings)
+        made = self._apply(plan, state, findings)
         if not made:
-            return refused | wanted
-        trial = self._try(plan, made)
-        if not trial.breaches:
-            self.plan.adopt(trial.plan)
-            self.state = trial.state
-            self.applied += trial.applied
-            return refused
+            for identity in wanted - self._holds.keys():
+                self._hold(identity, "it would change nothing")
+            return
+        breaches = self._keep_if_sound(plan, made)
+        if not breaches:
+            return
         self._budget -= _size(state)
-        suspects = _suspects(state, made, trial.breaches)
+        suspects = _suspects(state, made, breaches)
         identities = list(dict.fromkeys(map(state.identity, made)))
-        reason = trial.breaches[0].reason
-        del trial
         if len(identities) == 1:
-            return refused | self._hold({identities[0]: reason})
-        if suspects and len(suspects) < len(identities):
-            cleared = {identity for identity in identities if identity not in suspects}
-            if self._budget <= 0:
-                return refused | self._hold(suspects)
-            parts = [cleared, set(suspects)]
-        elif self._budget <= 0:
-            return refused | self._hold({identity: suspects.get(identity, reason) for identity in identities})
+            self._hold(identities[0], breaches[0].reason)
         elif suspects:
-            return refused | self._one_by_one(suspects)
-        else:
+            self._settle_suspects(identities, suspects)
+        elif self._budget > 0:
             middle = len(identities) // 2
-            parts = [set(identities[:middle]), set(identities[middle:])]
-        for part in parts:
-            refused |= self._settle(part)
-        return refused
+            self._settle(set(identities[:middle]))
+            self._settle(set(identities[middle:]))
+        else:
+            for identity in identities:
+                self._hold(identity, f"with the other fixes, {breaches[0].reason}")
 
-    def _one_by_one(self, suspects: dict[Hashable, str]) -> set[Hashable]:
-        held: set[Hashable] = set()
+    def _settle_suspects(self, identities: list[Hashable], suspects: dict[Hashable, str]) -> None:
+        if cleared := set(identities) - suspects.keys():
+            self._settle(cleared)
         for identity, reason in suspects.items():
             if self._budget > 0:
-                held |= self._settle({identity})
+                self._settle({identity})
             else:
-                held |= self._hold({identity: reason})
-        return held
+                self._hold(identity, reason)
 
-    def _hold(self, reasons: dict[Hashable, str]) -> set[Hashable]:
-        self._reasons |= reasons
-        return set(reasons)
+    def _hold(self, identity: Hashable, reason: str) -> None:
+        self._holds[identity] = _Hold(reason, len(self.applied))
 
-    def _apply(self, plan: Plan, state: State, findings: list[Finding]) -> tuple[list[Finding], set[Hashable]]:
-        """Returns the findings whose fixes were made, and the ones whose file cannot be written."""
+    def _apply(self, plan: Plan, state: State, findings: list[Finding]) -> list[Finding]:
+        """Returns the findings whose fixes were made. Those whose file cannot be written are held back."""
         by_file: dict[Path, list[Finding]] = {}
         for finding in findings:
             by_file.setdefault(fix_of(finding).file, []).append(finding)
         made: list[Finding] = []
-        refused: set[Hashable] = set()
         for path, own in by_file.items():
             try:
                 made += apply_to_file(plan, state.snapshot, path, own)
             except Refusal as refusal:
-                reason = str(refusal).removeprefix(f"{path}: ")
-                refused |= self._hold({state.identity(finding): reason for finding in own})
-        return made, refused
+                for finding in own:
+                    self._hold(state.identity(finding), str(refusal).removeprefix(f"{path}: "))
+        return made
 
-    def _try(self, plan: Plan, made: list[Finding]) -> _Trial:
-        """A fix may uncover an error that has a fix of its own. They then count as one step."""
+    def _keep_if_sound(self, plan: Plan, made: list[Finding]) -> list[Breach]:
+        """Go on from this plan unless it breaks a promise."""
         before = self.state
         if _size(before) > _LARGE:
             # The entry point turns the collector off, and each snapshot is a cycle.
             gc.collect()
         applied = [Applied(before.identity(finding), finding) for finding in made]
         after = before.followed_by(self._look(plan))
-        breaches = list(new_errors(before, after, made))
+        errors = list(new_errors(before, after, made))
+        risks: list[Breach] = []
+        # A fix may uncover an error that has a fix of its own. They then count as one step.
         for _ in range(_MOST_FOLLOW_UPS):
-            uncovered = {id(breach.finding) for breach in breaches}
-            mendable = fixable(after.snapshot, [each for each in after.findings if id(each) in uncovered], self._unsafe)
+            uncovered = {id(breach.finding) for breach in errors}
+            findings = [finding for finding in after.findings if id(finding) in uncovered]
             plan = plan.copy()
-            followed, _ = self._apply(plan, after, mendable)
+            followed = self._apply(plan, after, fixable(after.snapshot, findings, self._unsafe))
             if not followed:
                 break
             applied += [Applied(after.identity(finding), finding) for finding in followed]
-            after = after.followed_by(self._look(plan))
-            breaches = list(new_errors(before, after, made))
+            between, after = after, after.followed_by(self._look(plan))
+            errors = list(new_errors(before, after, made))
+            if not self._unsafe:
+                # A hook that the first fix brought to light has nothing to be compared with in `before`.
+                risks += changed_code(between, after)
         if not self._unsafe:
-            breaches += new_risks(before, after)
-        return _Trial(plan, after, applied, breaches)
+            risks += new_risks(before, after)
+        if errors or risks:
+            return errors + risks
+        self.plan.adopt(plan)
+        self.state = after
+        self.applied += applied
+        return []
 
 
 def _size(state: State) -> int:

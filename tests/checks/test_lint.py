@@ -331,3 +331,12 @@ def test_a_command_that_writes_thousands_of_files_is_not_followed(world, claude,
     answer = claude.stop()
     assert "a.py:1:7" in answer["reason"] and "made/" not in answer["reason"]
     assert "501 files" in answer["systemMessage"]
+
+
+def test_the_handler_for_deferred_work_goes_with_the_one_it_serves(world):
+    before = world.snapshot()
+    add(world, "lint", "--event", "PostToolUse")
+    world.ok("move", "lint", "--event", "PostToolUse", "--to", "local")
+    assert [entry["layer"] for entry in world.json("list")["handlers"]] == ["local", "local"]
+    world.ok("remove", "lint", "--event", "PostToolUse")
+    assert world.snapshot() == before

@@ -247,6 +247,18 @@ def test_a_package_of_the_workspace_is_the_old_one_in_the_baseline(world, claude
     assert CLAUDES in claude.stop()["reason"]
 
 
+def test_a_script_that_calls_pnpm_itself_installs_nothing(world, claude):
+    provide(world, "pnpm", "node")
+    add(world, "run-tests", whole="true")
+    world.write("pnpm-workspace.yaml", "packages: [inner]")
+    world.write("inner/package.json", {"name": "inner", "scripts": {"test": "echo inner tests ran; exit 1"}})
+    scripts = {"test": "pnpm --recursive test", "postinstall": "touch installed"}
+    world.write("package.json", {"scripts": scripts, "dependencies": {"inner": "file:./inner"}})
+    claude.write("a.js", "1")
+    assert "inner tests ran" in str(claude.stop())
+    assert not world.path("installed").exists() and not world.path("pnpm-lock.yaml").exists()
+
+
 def test_yarn_without_node_modules(world, claude):
     provide(world, "node", "yarn")
     add(world, "lint", "run-tests")

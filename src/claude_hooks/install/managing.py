@@ -8,7 +8,7 @@ from claude_hooks.errors import Refusal
 from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import clear_unused
-from claude_hooks.install.scope import Scope, readable_scopes
+from claude_hooks.install.scope import Scope, readable_scopes, takes_only_deferred_work
 from claude_hooks.install.updating import adopt
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
@@ -44,8 +44,16 @@ def select(plan: Plan, names: list[str], layer: str | None = None, event: str | 
             plan.warnings.append(f"{name} stays as it is in {' and '.join(others)} scope; --scope reaches it there")
         for scope, hook in found:
             if scope.layer not in others:
-                chosen.setdefault(scope, {})[hook.id] = hook
+                chosen.setdefault(scope, {}).update({each.id: each for each in [hook, *_serving(scope, hook)]})
     return [(Editor(plan, scope.source), list(hooks.values())) for scope, hooks in chosen.items()]
+
+
+def _serving(scope: Scope, hook: Hook) -> list[Hook]:
+    """The handler that only takes this one's deferred work, and so goes wherever it goes."""
+    template = scope.template_of(hook)
+    if not template or hook.event != "PostToolUse":
+        return []
+    return [other for other in scope.hooks if takes_only_deferred_work(other) and scope.template_of(other) == template]
 
 
 def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -> Refusal:

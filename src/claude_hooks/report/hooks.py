@@ -4,6 +4,7 @@ import re
 import shlex
 
 from claude_hooks.dispatch import matchers
+from claude_hooks.install.scope import takes_only_deferred_work
 from claude_hooks.report import secrets
 from claude_hooks.report.terminal import one_line
 from claude_hooks.settings.places import Places
@@ -22,6 +23,8 @@ def short_action(hook: Hook, width: int) -> str:
 
 def describe(hook: Hook, template: str | None = None) -> str:
     matcher = f" ({one_line(str(hook.matcher), 40)})" if hook.matcher else ""
+    if takes_only_deferred_work(hook):
+        matcher = " (only what is too slow after an edit)"
     return f"{template or short_action(hook, 60)} on {hook.event}{matcher} in {hook.source.layer} scope, id {hook.id}"
 
 

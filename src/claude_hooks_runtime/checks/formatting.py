@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
@@ -40,8 +39,12 @@ def would_be_damaged(path: str) -> bool:
 
 def format_files(job: Job[Formatter]) -> list[str]:
     """Returns what the user should be told."""
+    if len(job.changes) == 1:  # after an edit, where loading the thread pool would take as long as ruff
+        return list(filter(None, [_format_file(job, job.changes[0])]))
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(_AT_ONCE) as pool:
-        return [notice for notice in pool.map(partial(_format_file, job), job.changes) if notice]
+        return list(filter(None, pool.map(partial(_format_file, job), job.changes)))
 
 
 def _format_file(job: Job[Formatter], change: Change) -> str:

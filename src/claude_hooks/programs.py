@@ -1,20 +1,85 @@
-"""Finding the programs that are started to check a project."""
+"""Finding the programs that are started to check a project, and the shells that Claude Code uses on Windows."""
 
 import os
-import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from claude_hooks.settings.places import Places
+from claude_hooks_runtime.executables import WINDOWS_ENDINGS, find_program
+
+GIT_BASH_VARIABLE = "CLAUDE_CODE_GIT_BASH_PATH"
+_SHELL_NAMES = ("bash.exe", "sh.exe", "bash", "sh")
+_USUAL_GIT_BASHES = (r"C:\Program Files\Git\bin\bash.exe", r"C:\Program Files (x86)\Git\bin\bash.exe")
+# Where the client looks for PowerShell 7 if it is not on the PATH: a variable, and a path below it.
+_USUAL_PWSHS = (
+    ("PROGRAMFILES", "PowerShell/7/pwsh.exe"),
+    ("LOCALAPPDATA", "Microsoft/WindowsApps/pwsh.exe"),
+    ("USERPROFILE", ".dotnet/tools/pwsh.exe"),
+)
+
+
+def path_folders(env: Mapping[str, str]) -> list[str]:
+    return env.get("PATH", os.defpath).split(os.pathsep)
+
+
+def on_path(name: str, env: Mapping[str, str], platform: str) -> str | None:
+    return find_program(name, path_folders(env), _endings(platform)) or None
 
 
 def outside_program(places: Places, name: str, not_in: Collection[str] = ()) -> str | None:
     """The program on the PATH, passing over any that the project supplies, as through `.` or `node_modules/.bin`."""
+    for folder in path_folders(places.machine.env):
+        found = find_program(name, [folder], _endings(places.machine.platform))
+        if found and folder not in not_in and not _is_in_project(places, found):
+            return found
+    return None
+
+
+def _endings(platform: str) -> tuple[str, ...]:
+    return WINDOWS_ENDINGS if platform == "win32" else ("",)
+
+
+def _is_in_project(places: Places, program: str) -> bool:
     roots = [root for root in (places.project, places.git_root) if root and not places.machine.is_home(root)]
     roots = [root for root in roots if root != root.parent]
-    for folder in places.machine.env.get("PATH", os.defpath).split(os.pathsep):
-        if os.path.isabs(folder) and folder not in not_in and (found := shutil.which(name, path=folder)):
-            paths = Path(found), Path(os.path.realpath(found))
-            if not any(path.is_relative_to(root) for root in roots for path in paths):
-                return found
-    return None
+    paths = Path(program), Path(os.path.realpath(program))
+    return any(path.is_relative_to(root) for root in roots for path in paths)
+
+
+def outside_bash(places: Places) -> str | None:
+    """The system's own bash; on Windows, that of Git."""
+    if os.name != "nt":
+        return find_program("bash", os.defpath.split(os.pathsep)) or None
+    bash = git_bash(places.machine.env) or overlooked_git_bash(places.machine.env)
+    return bash if bash and not _is_in_project(places, bash) else None
+
+
+def git_bash(env: Mapping[str, str]) -> str | None:
+    """The bash that the client finds on Windows. It looks in these places, in this order."""
+    chosen = env.get(GIT_BASH_VARIABLE, "")
+    candidates = list(_USUAL_GIT_BASHES)
+    if os.path.isabs(chosen) and os.path.basename(chosen).lower() in _SHELL_NAMES:
+        candidates.insert(0, chosen)
+    if git := on_path("git", env, "win32"):
+        candidates.append(str(Path(git).parent.parent / "bin" / "bash.exe"))
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def overlooked_git_bash(env: Mapping[str, str]) -> str | None:
+    r"""Inside Git Bash, git is `mingw64\bin\git.exe`, a folder deeper than the client expects it."""
+    git = on_path("git", env, "win32")
+    if not git:
+        return None
+    bash = Path(git).parent.parent.parent / "bin" / "bash.exe"
+    return str(bash) if os.path.isfile(bash) else None
+
+
+def powershell(env: Mapping[str, str], platform: str) -> str | None:
+    """The PowerShell that the client finds: version 7 if it can, and otherwise Windows' own 5.1."""
+    if platform != "win32":
+        return on_path("pwsh", env, platform) or on_path("powershell", env, platform)
+    candidates = [on_path("pwsh", env, platform)]
+    candidates += [str(Path(env[variable], rest)) for variable, rest in _USUAL_PWSHS if env.get(variable)]
+    candidates.append(on_path("powershell", env, platform))
+    candidates.append(str(Path(env.get("SYSTEMROOT", r"C:\Windows"), "System32/WindowsPowerShell/v1.0/powershell.exe")))
+    return next((path for path in candidates if path and os.path.isfile(path)), None)

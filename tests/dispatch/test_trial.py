@@ -161,7 +161,7 @@ def test_inputs_have_the_fields_that_the_real_client_sent(tmp_path):
 def test_the_shell_on_each_platform(world):
     handler = {"type": "command", "command": "run ${CLAUDE_PROJECT_DIR}"}
     guard = Hook("", None, "PreToolUse", (), {}, handler, None)
-    pwsh, bash = (str(world.write(f"bin/{name}", "", executable=True)) for name in ("pwsh", "bash.exe"))
+    pwsh, bash = (str(world.write(f"bin/{name}", "", executable=True)) for name in ("pwsh.exe", "bash.exe"))
     plain = {"PATH": str(world.path("bin"))}
     with_git = plain | {"CLAUDE_CODE_GIT_BASH_PATH": bash}
     assert launching.command_line(handler | {"shell": "bash"}, {}, plain, "darwin") == [

@@ -2,18 +2,28 @@
 
 import os
 import re
-import shutil
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
+from claude_hooks import programs, shell
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.schema import PLACEHOLDER
+from claude_hooks_runtime.executables import BATCH_ENDINGS, BINARY_ENDINGS, find_program
+
+_FOLDER_VARIABLES = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
 class CannotStart(Exception):
     pass
+
+
+def uses_powershell(env: Mapping[str, str], platform: str) -> bool:
+    """Whether the client gives shell commands to PowerShell, as it does on Windows where it finds no Git Bash.
+
+    `env` should include the `env` of the settings, which may name Git Bash.
+    """
+    return platform == "win32" and not programs.git_bash(env)
 
 
 def command_line(
@@ -26,29 +36,69 @@ def command_line(
         if name not in placeholders and any(f"${{{name}}}" in word for word in words):
             raise CannotStart(f"Claude Code refuses ${{{name}}} in a hook that no plugin provides")
     if "args" in handler:
-        return [re.sub(r"\$\{([\w.]+)\}", lambda found: placeholders.get(found[1], found[0]), word) for word in words]
-    if "CLAUDE_PLUGIN_DATA" in placeholders and "${user_config." in words[0]:
+        words = [re.sub(r"\$\{([\w.]+)\}", lambda found: placeholders.get(found[1], found[0]), word) for word in words]
+        if platform == "win32":
+            words[0] = _windows_executable(words[0], env)
+        return words
+    command = words[0]
+    if "CLAUDE_PLUGIN_DATA" in placeholders and "${user_config." in command:
         raise CannotStart("Claude Code refuses ${user_config.*} in shell form; read $CLAUDE_PLUGIN_OPTION_<KEY>")
-    bash = _git_bash(env) if platform == "win32" else "/bin/sh"
-    if bash and handler.get("shell") != "powershell":
-        return [bash, "-c", words[0]]
+    if bash := _git_bash_for(handler, env, platform):
+        return [bash, "-c", _with_bash_for_script(command)]
+    if platform != "win32" and handler.get("shell") != "powershell":
+        return ["/bin/sh", "-c", command]
     if handler.get("shell") == "bash":
-        raise CannotStart("Git Bash is not installed")
-    powershell = shutil.which("pwsh", path=env.get("PATH")) or shutil.which("powershell", path=env.get("PATH"))
+        raise CannotStart(f"Claude Code finds no Git Bash; install it, or set {programs.GIT_BASH_VARIABLE}")
+    return _powershell_line(command, env, platform)
+
+
+def environment(handler: dict[str, Any], env: Mapping[str, str], platform: str) -> dict[str, str]:
+    """For Git Bash, the client writes its folders with forward slashes and puts bash first on the PATH."""
+    bash = _git_bash_for(handler, env, platform)
+    if not bash:
+        return dict(env)
+    folders = {name: env[name].replace("\\", "/") for name in _FOLDER_VARIABLES if name in env}
+    return {**env, **folders, "PATH": os.pathsep.join([os.path.dirname(bash), *programs.path_folders(env)])}
+
+
+def _git_bash_for(handler: dict[str, Any], env: Mapping[str, str], platform: str) -> str | None:
+    if platform != "win32" or "args" in handler or handler.get("shell") == "powershell":
+        return None
+    return programs.git_bash(env)
+
+
+def _with_bash_for_script(command: str) -> str:
+    """On Windows the client has bash read a `.sh` file that starts the command, whatever its first line says."""
+    found = shell.commands(command)
+    if found and command.lstrip().startswith(found[0][0].text) and found[0][0].text.rstrip("\"'").endswith(".sh"):
+        return f"bash {command}"
+    return command
+
+
+def _powershell_line(command: str, env: Mapping[str, str], platform: str) -> list[str]:
+    powershell = programs.powershell(env, platform)
     if not powershell:
         raise CannotStart("neither pwsh nor powershell is on PATH")
-    command = re.sub(PLACEHOLDER, r"${env:\1}", words[0])
-    return [powershell, "-NoProfile", "-NonInteractive", "-Command", command]
+    options = ["-NoProfile", "-NonInteractive"]
+    if not env.get("CLAUDE_CODE_POWERSHELL_RESPECT_EXECUTION_POLICY"):
+        options += ["-ExecutionPolicy", "Bypass"]
+    return [powershell, *options, "-Command", re.sub(PLACEHOLDER, r"${env:\1}", command)]
 
 
-def _git_bash(env: Mapping[str, str]) -> str | None:
-    git = shutil.which("git", path=env.get("PATH"))
-    beside_git = str(Path(git).parent.parent / "bin" / "bash.exe") if git else ""
-    return next(filter(os.path.isfile, (env.get("CLAUDE_CODE_GIT_BASH_PATH", ""), beside_git)), None)
+def _windows_executable(program: str, env: Mapping[str, str]) -> str:
+    """Given a bare name, Windows would look in our own current folder, and not on the hook's PATH."""
+    if program.lower().endswith(BATCH_ENDINGS):
+        raise CannotStart(f"{program} is a batch file, which exec form cannot start")
+    if "/" in program or "\\" in program:
+        return program
+    found = find_program(program, programs.path_folders(env), BINARY_ENDINGS)
+    if not found:
+        raise CannotStart(f"no {program.removesuffix('.exe')}.exe is on PATH")
+    return found
 
 
 def fails_closed(hook: Hook, env: Mapping[str, str], platform: str) -> bool:
     """Whether a failure counts as a block. On Windows without Git Bash, a guard's does unless it says otherwise."""
     is_guard = EVENTS[hook.event].fault_drops_file and hook.handler["type"] == "command" and "args" not in hook.handler
-    default = "block" if is_guard and platform == "win32" and not _git_bash(env) else "continue"
+    default = "block" if is_guard and uses_powershell(env, platform) else "continue"
     return bool(hook.handler.get("onFailure", default) == "block")

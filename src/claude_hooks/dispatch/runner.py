@@ -12,7 +12,7 @@ from pathlib import Path
 
 from claude_hooks.dispatch import posting, processes
 from claude_hooks.dispatch.firing import http_limit, own_folder
-from claude_hooks.dispatch.launching import CannotStart, command_line
+from claude_hooks.dispatch.launching import CannotStart, command_line, environment
 from claude_hooks.dispatch.payloads import Payload
 from claude_hooks.dispatch.processes import Result
 from claude_hooks.files import DISK
@@ -101,13 +101,14 @@ def _run_command(
     if hook.event in ENV_FILE_EVENTS and hook.handler.get("shell") != "powershell":
         env["CLAUDE_ENV_FILE"] = str(env_file)
     placeholders |= {f"user_config.{name}": value for name, value in options.items()}
+    platform = setup.places.machine.platform
     try:
-        argv = command_line(hook.handler, placeholders, env, setup.places.machine.platform)
+        argv = command_line(hook.handler, placeholders, env, platform)
     except CannotStart as why:
         return Result("not-started", stderr=str(why))
     cwd = str(payload.get("cwd"))
     cwd = cwd if os.path.isdir(cwd) else str(setup.places.project)
-    result = processes.run(argv, body, cwd, env | {"PWD": cwd}, seconds)
+    result = processes.run(argv, body, cwd, environment(hook.handler, env, platform) | {"PWD": cwd}, seconds)
     return result._replace(exported=DISK.text(env_file) or "")
 
 

@@ -1,3 +1,3 @@
 """Install, explain, test and repair Claude Code hooks and settings."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -71,28 +71,44 @@ def plan_move(
         _warn_of_shared_credentials(plan, moved)
 
 
+def plan_remove_all(plan: Plan, scope: str, event: str | None = None) -> None:
+    editor = Editor(plan, writable_source(plan, scope))
+    hooks = [hook for hook in editor.hooks if editor.template_of(hook) and event in (None, hook.event)]
+    plan.notes += [f"Removed {describe(hook, editor.template_of(hook))}" for hook in hooks]
+    managing.remove(editor, hooks)
+    if not plan.changes:
+        plan.notes.append(f"No template is installed in {scope} scope.")
+
+
 def plan_update(plan: Plan, names: list[str], scope: str | None, overwrite: bool) -> list[Change]:
     """Returns what was held back because the user edited it."""
     held_back, missing = [], set(names)
     for found in scopes_of(Setup(plan.places, plan)):
         if scope not in (None, found.layer):
             continue
-        installed = {*found.record.templates, *filter(None, map(found.template_of, found.hooks))}
-        if wanted := installed.intersection(names or installed):
-            missing -= wanted
-            editor, before = Editor(plan, found.source), plan.changes
-            updating.adopt(editor, editor.hooks)
-            chosen = [name for name in editor.record.templates if name in wanted]
-            held_back += updating.update(editor, chosen, overwrite)
-            clear_unused(editor)
-            editor.save()
-            kept = [name for name in chosen if name in editor.record.templates]
-            if kept and plan.changes != before:
-                plan.notes.append(f"Updated {', '.join(kept)} in {editor.layer} scope")
-            for name in sorted(found.record.templates.keys() - editor.record.templates.keys()):
-                plan.notes.append(f"Cleared away {name}, which is no longer in the {editor.layer} settings")
+        installed = list(dict.fromkeys(filter(None, map(found.template_of, found.hooks))))
+        wanted = [name for name in installed if not names or name in names]
+        has_leftovers = not names and (found.record.templates or found.own_folder.is_dir())
+        if wanted or has_leftovers:
+            missing -= set(wanted)
+            held_back += _update_scope(Editor(plan, found.source), wanted, overwrite)
     if missing:
         raise Refusal(f"the template {min(missing)} is not installed here")
+    return held_back
+
+
+def _update_scope(editor: Editor, names: list[str], overwrite: bool) -> list[Change]:
+    plan = editor.plan
+    before = plan.changes
+    held_back = updating.update(editor, names, overwrite)
+    cleared = clear_unused(editor)
+    editor.save()
+    if names and plan.changes != before:
+        plan.notes.append(f"Updated {', '.join(names)} in {editor.layer} scope")
+        for name in names:
+            logs.note_log_folder(editor, name)
+    if plan.changes != before:
+        plan.notes += [f"Cleared away {name}, which is no longer in the {editor.layer} settings" for name in cleared]
     return held_back
 
 

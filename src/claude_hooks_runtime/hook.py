@@ -90,7 +90,7 @@ def _text(fields: dict[str, Any], key: str) -> str:
 
 
 def script_name() -> str:
-    return os.path.basename(sys.argv[0]).removesuffix(".py")
+    return os.path.splitext(os.path.basename(sys.argv[0]))[0]
 
 
 def run(respond: Callable[[Call], Answer | None]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import site
 import sys
 from collections.abc import Iterator
 from glob import escape, glob
@@ -55,6 +56,7 @@ def _sites(project: Project) -> list[str]:
     for prefix in filter(None, [*own, os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX")]):
         if found := glob(f"{escape(prefix)}/lib/*/site-packages") + glob(f"{escape(prefix)}/Lib/site-packages"):
             return found
+    site.main()  # Hooks start without it, which saves time.
     return [folder for folder in sys.path if folder.endswith("-packages") and os.path.isdir(folder)]
 
 

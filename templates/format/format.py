@@ -1,5 +1,4 @@
 #!/usr/bin/env python3
-# claude-hooks template: format
 from claude_hooks_runtime.hook import run
 from format_hook import respond
 

@@ -1,5 +1,4 @@
 #!/usr/bin/env python3
-# claude-hooks template: lint
 from claude_hooks_runtime.hook import run
 from lint_hook import respond
 

@@ -1,5 +1,4 @@
 #!/usr/bin/env python3
-# claude-hooks template: notify
 from claude_hooks_runtime.hook import run
 from notify_hook import respond
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
 import time
 
 import notify_turn
 from claude_hooks_runtime import quickjson
 from claude_hooks_runtime.credentials import mask
 from claude_hooks_runtime.hook import Answer, Call, Notice
+from claude_hooks_runtime.loader import own_command
 from claude_hooks_runtime.memory import Memory, tell_user_once
 from notify_channels import CHANNELS, has_desktop, sound_command, terminal_sequence, webhook_url
 
@@ -82,11 +82,10 @@ def _for_the_terminal(call: Call, text: str) -> str:
 
 
 def _detach(order: dict[str, object]) -> None:
-    command = [sys.executable, *sys.argv]
     env = os.environ | {_DELIVER: "1"}
     nowhere = subprocess.DEVNULL
     reader, writer = os.pipe()
-    subprocess.Popen(command, env=env, stdin=reader, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    subprocess.Popen(own_command(), env=env, stdin=reader, stdout=nowhere, stderr=nowhere, start_new_session=True)
     os.write(writer, quickjson.dumps(order).encode())
     os.close(writer)
 

@@ -1,5 +1,4 @@
 #!/usr/bin/env python3
-# claude-hooks template: protect-files
 from claude_hooks_runtime.hook import run
 from protect_files.hook import respond
 

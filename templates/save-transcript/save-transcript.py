@@ -1,5 +1,4 @@
 #!/usr/bin/env python3
-# claude-hooks template: save-transcript
 from claude_hooks_runtime.hook import run
 from save_transcript_hook import respond
 

@@ -56,7 +56,7 @@ def test_two_calls_are_never_at_once_on_one_file(world):
 def call(world, monkeypatch):
     """A Write of src/a.py, with lint registered."""
     monkeypatch.setattr("os.environ", world.env | {"CLAUDE_PROJECT_DIR": str(world.project)})
-    world.write(SETTINGS, hooks("PostToolUse", "x/claude-hooks/lint.py"))
+    world.write(SETTINGS, hooks("PostToolUse", "x/claude-hooks/lint.hook"))
     tool_input = {"file_path": str(world.path("src/a.py"))}
     return Call({"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": tool_input}, [])
 
@@ -67,7 +67,7 @@ def waits(call):
 
 
 def test_a_hook_that_stayed_away_is_not_waited_for_again(world, call, monkeypatch):
-    world.write(USER_SETTINGS, hooks("PostToolUse", "x/claude-hooks/format.py") | {"model": 3})
+    world.write(USER_SETTINGS, hooks("PostToolUse", "x/claude-hooks/format.hook") | {"model": 3})
     naps = []
     monkeypatch.setattr(turns.time, "sleep", naps.append)
     for is_first in (True, False, False):
@@ -91,7 +91,7 @@ def test_a_hook_that_stayed_away_is_not_waited_for_again(world, call, monkeypatc
     ],
 )
 def test_lint_waits_only_for_a_handler_that_fires(world, waits, event, fields, expected):
-    world.write(USER_SETTINGS, hooks(event, "x/claude-hooks/format-2.py", **fields))
+    world.write(USER_SETTINGS, hooks(event, "x/claude-hooks/format.hook", **fields))
     assert waits() == expected
 
 

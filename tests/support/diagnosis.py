@@ -14,6 +14,10 @@ def lay_out(world, files):
             world.git(*name.split()[2:])
         elif name.startswith("$ chmod "):
             world.call(*name.split()[1:])
+        elif name.startswith("$ claude-hooks "):
+            world.ok(*name.split()[2:])
+        elif name.startswith("$ PATH="):
+            world.env["PATH"] = str(world.path(name.removeprefix("$ PATH=")))
         elif name.startswith("$ cd "):
             start = name.removeprefix("$ cd ")
             world.path(start).mkdir(parents=True)

@@ -15,13 +15,15 @@ FILES = """
 """
 # One interpreter for a whole set of calls, forked for each, so that no call sees another's state.
 _MANY_CALLS = """
-import io, os, runpy, sys
-sys.argv.pop(0)
-sys.path.insert(0, os.path.dirname(sys.argv[0]))
+import io, os, sys
+from claude_hooks_runtime import loader
+folder, script = os.path.split(sys.argv[1])
+for name in [name for name in sys.modules if name.startswith("claude_hooks_runtime")]:
+    del sys.modules[name]
 for line in sys.stdin.buffer.readlines():
     if not os.fork():
         sys.stdin = io.TextIOWrapper(io.BytesIO(line))
-        runpy.run_path(sys.argv[0])
+        loader.run_template(f"{folder}/runtime", script.removesuffix(".hook"), sys.argv[2:])
         print(flush=True)
         os._exit(0)
     assert os.wait()[1] == 0
@@ -61,9 +63,10 @@ def verdicts(world, calls):
     lines = "".join(json.dumps({**event, "tool_name": tool, "tool_input": given}) + "\n" for tool, given in calls)
     lines = lines.replace("{project}", str(world.project)).replace("{home}", str(world.home))
     [command] = commands(world, "PreToolUse")
-    script = f'exec "$0" -c "$1" {command}'
+    script = f'exec "$0" -c "$1" {command.removeprefix("bash ")}'
     python = OLDEST_PYTHON or sys.executable
-    done = world.call("sh", "-c", script, python, _MANY_CALLS, stdin=lines, CLAUDE_PROJECT_DIR=str(world.project))
+    env = {"CLAUDE_PROJECT_DIR": str(world.project), "PYTHONPATH": str(REPOSITORY / "src")}
+    done = world.call("sh", "-c", script, python, _MANY_CALLS, stdin=lines, **env)
     assert (done.returncode, done.stderr) == (0, "")
     return [summary(json.loads(line or "{}").get("hookSpecificOutput", {})) for line in done.stdout.splitlines()]
 

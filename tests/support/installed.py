@@ -1,8 +1,10 @@
 """Templates as `add` installs them, called as the client would call them, but on the oldest Python they support."""
 
+import contextlib
 import json
 import os
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -43,6 +45,15 @@ def _bin(world):
     return folder
 
 
+def _oldest_python(world):
+    """A folder in which it is `python3`."""
+    folder = world.root / "oldest"
+    folder.mkdir(exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        (folder / "python3").symlink_to(OLDEST_PYTHON or sys.executable)
+    return folder
+
+
 def commands(world, event):
     layers = [world.settings(name) for name in (USER_SETTINGS, SETTINGS, LOCAL_SETTINGS) if world.path(name).exists()]
     groups = [group for layer in layers for group in layer.get("hooks", {}).get(event, [])]
@@ -54,8 +65,8 @@ def fire(world, event, env=None, command=None, **fields):
     [command] = [command] if command else commands(world, event)
     payload = {"hook_event_name": event, "session_id": "one", "cwd": str(world.project), **fields}
     env = {"CLAUDE_PROJECT_DIR": str(world.project), **(env or {})}
-    python = f'"{OLDEST_PYTHON}" ' if OLDEST_PYTHON else ""
-    done = world.call("sh", "-c", f"exec {python}{command}", stdin=json.dumps(payload), **env)
+    env["PATH"] = f"{_oldest_python(world)}:{env.get('PATH', world.env['PATH'])}"
+    done = world.call("sh", "-c", command, stdin=json.dumps(payload), **env)
     answer = json.loads(done.stdout or "{}")
     is_block = answer.get("decision") == "block"
     assert (done.returncode, done.stderr) == ((2, answer["reason"]) if is_block else (0, ""))

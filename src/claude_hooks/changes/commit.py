@@ -11,6 +11,7 @@ from claude_hooks.changes import staging
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.files import DISK, Content
+from claude_hooks_runtime.loader import RUNTIME_FILE
 
 _THREADS = 6
 
@@ -105,11 +106,12 @@ def _swap(target: Path, content: Content | None) -> None:
     else:
         target.unlink()
     cache = target.parent / "__pycache__"
-    if target.suffix == ".py" and not cache.is_symlink():
+    if (target.suffix == ".py" or target.name == RUNTIME_FILE) and not cache.is_symlink():
         # Python would take the old bytecode for a file of the same size that is replaced within the second.
         with contextlib.suppress(OSError):
             for name in os.listdir(cache):
-                if name.startswith(f"{target.stem}.") and name.endswith(".pyc"):
+                is_its_own = target.name == RUNTIME_FILE or name.startswith(f"{target.stem}.")
+                if is_its_own and name.endswith(".pyc"):
                     (cache / name).unlink()
             cache.rmdir()
 

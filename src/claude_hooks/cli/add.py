@@ -59,7 +59,7 @@ def add(
     timeout: Timeout = None,
     background: Annotated[bool | None, typer.Option("--async/--no-async", help="Run it in the background.")] = None,
     settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A template's option.")
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A template's option; += and -= for a list.")
     ] = None,
     script: Annotated[Path | None, _text("PATH", "Register this script of your own.")] = None,
     command: Annotated[str | None, _text("TEXT", "Register this shell command.")] = None,

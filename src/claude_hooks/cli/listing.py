@@ -1,15 +1,16 @@
 """The `list` command."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from claude_hooks.cli import options
 from claude_hooks.dispatch.firing import Firing
-from claude_hooks.install.scope import readable_scopes
+from claude_hooks.errors import Refusal
+from claude_hooks.install.scope import Scope, scopes_of
 from claude_hooks.report import listing, secrets, terminal
 from claude_hooks.settings.setup import Setup
+from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 
 
@@ -41,17 +42,25 @@ def list_hooks(
 
 
 def _rows(setup: Setup) -> list[listing.Row]:
-    templates: dict[tuple[Path, str], str | None] = {}
-    disabled = []
-    for scope in readable_scopes(setup, lambda why: terminal.warn(f"{why}. Its disabled hooks are not listed")):
-        templates |= {(scope.source.path, hook.id): scope.template_of(hook) for hook in scope.source.hooks}
-        disabled += [
-            listing.Row(hook, scope.template_of(hook), "disabled", "`claude-hooks enable` puts it back")
-            for hook in scope.disabled_hooks
-        ]
-    secrets.track([row.hook.handler for row in disabled])
+    scopes = {scope.source.path: scope for scope in scopes_of(setup)}
     firing, rows = Firing(setup), []
     for hook in firing.hooks:
-        off, template = firing.why_off(hook), templates.get((hook.source.path, hook.id))
-        rows.append(listing.Row(hook, template, off.kind, off.reason) if off else listing.Row(hook, template))
-    return rows + disabled
+        row = _row(scopes.get(hook.source.path), hook)
+        off = firing.why_off(hook)
+        rows.append(row._replace(status=off.kind, reason=off.reason) if off else row)
+    for scope in scopes.values():
+        try:
+            disabled = scope.disabled_hooks
+        except Refusal as refusal:
+            terminal.warn(f"{refusal}. Its disabled hooks are not listed")
+            continue
+        secrets.track([hook.handler for hook in disabled])
+        reason = "`claude-hooks enable` puts it back"
+        rows += [_row(scope, hook)._replace(status="disabled", reason=reason) for hook in disabled]
+    return rows
+
+
+def _row(scope: Scope | None, hook: Hook) -> listing.Row:
+    if scope and (template := scope.template_of(hook)):
+        return listing.Row(hook, template, options=tuple(scope.options_of(hook)))
+    return listing.Row(hook, None)

@@ -9,13 +9,14 @@ from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
 from claude_hooks.cli.writing import changing, lock_unless_dry
-from claude_hooks.operations import plan_move, plan_update, plan_verb
+from claude_hooks.errors import UsageError
+from claude_hooks.operations import plan_move, plan_remove_all, plan_update, plan_verb
 from claude_hooks.report import changes, terminal
 
-Names = Annotated[
-    list[str],
-    typer.Argument(metavar="HOOK...", autocompletion=completion.hooks, help="A template's name, or an id from `list`."),
-]
+_NAMES = typer.Argument(
+    metavar="HOOK...", autocompletion=completion.hooks, help="The name of a template or script, or an id from `list`."
+)
+Names = Annotated[list[str], _NAMES]
 OnlyEvent = Annotated[
     str | None,
     typer.Option("--event", metavar="EVENT", autocompletion=options.complete_event, help="Only on this event."),
@@ -40,7 +41,30 @@ def _command(verb: str, summary: str) -> object:
     return command
 
 
-remove = _command("remove", "Take hooks out.\n\nA template's files go too, unless you edited them or they are in use.")
+def remove(
+    names: Annotated[list[str] | None, _NAMES] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every template of the project, or of --scope.")] = False,
+    event: OnlyEvent = None,
+    scope: options.ScopeFilter = None,
+    project: options.Project = None,
+    dry_run: options.DryRun = False,
+    follow_links: options.FollowLinks = False,
+    show_secrets: options.ShowSecrets = False,
+) -> None:
+    """Take hooks out.
+
+    A template's files go too, unless you edited them or they are in use.
+    """
+    if bool(names) == everything:
+        raise UsageError("name the hooks to remove, or give --all for every template")
+    only = options.event_named(event).name if event else None
+    with changing(options.find_places(project), dry_run, follow_links) as plan:
+        if names:
+            plan_verb(plan, "remove", names, scope, only)
+        else:
+            plan_remove_all(plan, scope or "project", only)
+
+
 disable = _command("disable", "Switch hooks off, and keep them for `enable`.")
 enable = _command("enable", "Put disabled hooks back.")
 
@@ -72,6 +96,7 @@ def update(
         ),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Also replace files that you edited.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Change nothing; exit 1 unless all is up to date.")] = False,
     scope: options.ScopeFilter = None,
     project: options.Project = None,
     dry_run: options.DryRun = False,
@@ -80,13 +105,15 @@ def update(
 ) -> None:
     """Bring installed templates and their runtime up to date. Options are kept."""
     places = options.find_places(project)
-    with changing(places, dry_run, follow_links) as plan:
+    with changing(places, dry_run or check, follow_links) as plan:
         held_back = plan_update(plan, names or [], scope, force)
         if not plan.changes and not held_back:
             plan.notes.append("Everything is up to date.")
     for change in held_back:
         terminal.say(f"Kept {places.show(change.path)}, which you edited. `update --force` would change it like this:")
         changes.say_file_diff(places, change)
+    if check and (plan.changes or held_back):
+        raise typer.Exit(1)
 
 
 def undo(

@@ -8,6 +8,7 @@ from claude_hooks.jsontext.document import JsonPath, Lines
 from claude_hooks.settings.source import Hook, Source
 
 if TYPE_CHECKING:
+    from claude_hooks.changes.plan import Plan
     from claude_hooks.doctor.snapshot import Snapshot
     from claude_hooks.jsontext.edits import Edit, Splice
 
@@ -44,6 +45,8 @@ class Fix(NamedTuple):
     """For any text."""
     make_executable: bool = False
     safe: bool = False
+    repair: "Callable[[Plan], None] | None" = None
+    """In place of edits, for an installed template, whose files are written together."""
 
 
 class Offer(NamedTuple):
@@ -73,7 +76,8 @@ Check = Callable[["Snapshot"], Iterable[Problem]]
 Example = Mapping[str, Any]
 """Files by their path in the project, or under `~/`: text, or a JSON value. A text with a shebang is executable.
 
-A key that starts with `$ ` is a command to give afterwards: `git ...`, or `cd` to the folder to start in.
+A key that starts with `$ ` is a command to give afterwards: `git ...`, `claude-hooks ...`, `PATH=...`, or `cd` to the
+folder to start in.
 """
 
 

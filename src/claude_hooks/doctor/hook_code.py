@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from claude_hooks import shell
 from claude_hooks.doctor.code import Code, Command, Script
@@ -14,9 +14,14 @@ from claude_hooks.doctor.finding import Location
 from claude_hooks.doctor.reading.facts import Call, Context, Facts, Flaw
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.files import Files, Unreadable, decode
+from claude_hooks.settings.places import SCOPES
 from claude_hooks.settings.scripts import Invocation, fill_placeholders, invocations, known_variables
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
 from claude_hooks.spec.events import EVENTS
+
+if TYPE_CHECKING:
+    from claude_hooks.install.commands import TemplateCommand
+    from claude_hooks.install.scope import Scope
 
 _FOLDER_OPTIONS = {"uv": "--directory", "bun": "--cwd"}
 
@@ -33,6 +38,8 @@ class Launch(NamedTuple):
     """The script that is meant, if it is known and may be looked at."""
     status: int | None
     script: Script | None
+    """None also for the generated script of a template, which the rules on installed templates look after."""
+    template: "TemplateCommand | None" = None
 
     @property
     def word(self) -> shell.Word:
@@ -88,16 +95,21 @@ class HookCode:
     def _add(self, hook: Hook, variables: Mapping[str, str]) -> None:
         found = list(invocations(hook.handler, variables))
         command = Command(hook, found)
-        if command.language:
+        scope = self.snapshot.derived(scopes).get(hook.source.path)
+        installed = scope.command_of(hook) if scope else None
+        if command.language and not (installed and installed.powershell):
             self.uses.append(Use(hook, command))
         calls: dict[int, Call] = {command.offsets(call.span)[0]: call for call in command.facts.calls}
         for invocation in found:
             call = calls.get(invocation.words[0].start)
             path = self._meant_path(command, invocation, variables)
             status = self.snapshot.files.status(path) if path else None
-            script = self._script(path, invocation) if path and status and stat.S_ISREG(status) else None
+            template = installed if installed and installed.script == invocation.script else None
+            is_generated = template and not template.is_old
+            is_readable = status and stat.S_ISREG(status) and not is_generated
+            script = self._script(path, invocation) if path and is_readable else None
             context = call.context if call else Context()
-            self.launches.append(Launch(hook, command, invocation, context, variables, path, status, script))
+            self.launches.append(Launch(hook, command, invocation, context, variables, path, status, script, template))
             for code in filter(None, (command, script)):
                 self.launches_by_code.setdefault(code, []).append(self.launches[-1])
             if script and context.has_event and context.stdout and invocation.program not in (".", "source"):
@@ -123,6 +135,16 @@ class HookCode:
         if key not in self._scripts:
             self._scripts[key] = _read_script(self.snapshot.files, *key)
         return self._scripts[key]
+
+
+def scopes(snapshot: Snapshot) -> "dict[Path, Scope]":
+    """Those that may have templates installed, by their settings file."""
+    sources = [source for source in snapshot.sources if source.layer in SCOPES and "claude-hooks" in source.text]
+    if not sources or not snapshot.whole_project:
+        return {}
+    from claude_hooks.install.scope import Scope
+
+    return {source.path: Scope(snapshot.places, snapshot.files, source) for source in sources}
 
 
 def folder_option(invocation: Invocation) -> shell.Word | None:

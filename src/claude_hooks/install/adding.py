@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 from claude_hooks.dispatch.matcher_flaws import why_never_fires
 from claude_hooks.errors import Refusal
-from claude_hooks.install.bundles import bundle_of
+from claude_hooks.install import format_1, generated, updating
 from claude_hooks.install.catalogue import Template
+from claude_hooks.install.commands import Argument, TemplateCommand
 from claude_hooks.install.editor import Editor, check_handler, group_of
-from claude_hooks.install.options import as_arguments, with_defaults
-from claude_hooks.install.placing import clear_unused, place, record_source, render_action
-from claude_hooks.install.record import Registration
-from claude_hooks.install.scope import takes_only_deferred_work, what_runs
-from claude_hooks.install.sharing import check_template
-from claude_hooks.install.updating import follow_runtime, runtime_digests
+from claude_hooks.install.handlers import prompt_for, with_command
+from claude_hooks.install.options import ListEdit, changed, with_values
+from claude_hooks.install.placing import clear_unused
+from claude_hooks.install.scope import takes_only_deferred_work
+from claude_hooks.install.updating import hooks_of
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS, Event
 from claude_hooks_runtime.hook import DEFERRED_ONLY
@@ -28,66 +28,58 @@ class Request(NamedTuple):
     fields: Mapping[str, Any] = {}
     """Of the handler; None takes one away."""
     options: Mapping[str, Any] = {}
+    """Each a new value, or a `ListEdit`."""
 
 
 def add_template(editor: Editor, request: Request) -> list[Hook]:
     """Returns its handlers on the events that were asked for."""
     template = request.template
     editor.require_loading()
+    if migrated := format_1.migrate(editor):
+        updating.update(editor, migrated)
+        editor.plan.notes.append(f"Migrated {', '.join(migrated)} to this version's files.")
+    if "prompt" in template.manifest:
+        editor.learn_prompt(template)
+    updating.update_handlers(editor, template)
     events = list(request.events) or _installed_events(editor, template) or template.default_events
     _check(request, events)
-    if "script" in template.manifest:
-        _place_files(editor, request, EVENTS[events[0]])
-    record = editor.record.templates.setdefault(template.name, {"events": {}})
-    record_source(editor, template.name, template.folder if template.origin == "path" else None)
+    # A further event starts with the options that the template has here already.
+    model = next(iter(hooks_of(editor, template.name)), None)
     for event in events:
-        _register(editor, request if _suits_matcher(EVENTS[event], events) else _without_filters(request), event)
+        _register(editor, request if _suits_matcher(EVENTS[event], events) else _without_filters(request), event, model)
     events = events + _register_for_deferred_work(editor, template, events)
+    updating.record_source(editor, template.name, template.folder if template.origin == "path" else None)
+    for change in updating.install_files(editor, template):
+        kept = editor.places.show(change.path)
+        editor.plan.warnings.append(f"kept your version of {kept}; `claude-hooks update` shows ours")
     clear_unused(editor)
-    editor.needed += [editor.record.path, *(editor.own_folder / name for name in record.get("files", ()))]
-    return [hook for hook in editor.source.hooks if hook.event in events and editor.template_of(hook) == template.name]
+    return [hook for hook in hooks_of(editor, template.name) if hook.event in events and hook.path]
 
 
 def _installed_events(editor: Editor, template: Template) -> list[str]:
-    ours = [hook for hook in editor.hooks if editor.template_of(hook) == template.name]
-    installed = {hook.event for hook in ours if not takes_only_deferred_work(hook)}
+    installed = {hook.event for hook in hooks_of(editor, template.name) if not takes_only_deferred_work(hook)}
     return [event for event in template.events if event in installed]
 
 
 def _register_for_deferred_work(editor: Editor, template: Template, events: list[str]) -> list[str]:
     """A check that is too slow to wait for after an edit needs a later event, on which it can still reach Claude."""
-    ours = {hook.event: hook for hook in editor.hooks if editor.template_of(hook) == template.name}
+    ours = {hook.event: hook for hook in hooks_of(editor, template.name)}
     registered = []
     for event in events:
         later = template.defaults_on(event).get("defers_to")
-        if not later or (later in ours and not takes_only_deferred_work(ours[later])):
+        command = editor.command_of(ours[event])
+        if not later or not command or (later in ours and not takes_only_deferred_work(ours[later])):
             continue
         if later not in ours and ours[event].handler.get("asyncRewake"):  # nobody waits for it
             continue
-        options = editor.record.templates[template.name]["events"][event].get("options", {})
-        _register(editor, Request(template, options={**options, DEFERRED_ONLY: True}), later)
+        command = command._replace(arguments=(*command.arguments, Argument.of(DEFERRED_ONLY)))
+        if present := _enabled_handlers(editor, template, later):
+            editor.replace_handler(present[0], with_command(editor, present[0].handler, command, template))
+        else:
+            handler = with_command(editor, {}, command, template) | template.defaults_on(later).get("handler", {})
+            editor.register(later, group_of(None, handler))
         registered.append(later)
     return registered
-
-
-def _place_files(editor: Editor, request: Request, event: Event) -> None:
-    template, bundle, runtime = request.template, bundle_of(request.template), runtime_digests(editor)
-    check_template(editor, template, bundle)
-    for change in place(editor, template.name, bundle):
-        kept = editor.places.show(change.path)
-        editor.plan.warnings.append(f"kept your version of {kept}; `claude-hooks update` shows ours")
-    follow_runtime(editor, runtime, [template.name])
-    script = editor.own_folder / editor.record.templates[template.name]["script"]
-
-    def prove() -> None:
-        from claude_hooks.install.proof import prove_start
-
-        prove_start(
-            editor.places, bundle, script, as_arguments(with_defaults(template.options, request.options)), event
-        )
-
-    if template.manifest.get("guard"):
-        editor.plan.proofs.append(prove)
 
 
 def _suits_matcher(event: Event, events: list[str]) -> bool:
@@ -124,43 +116,81 @@ def check_matcher(event: Event, matcher: str | None) -> None:
         raise Refusal(f'the matcher "{matcher}" can never fire: {flaw.reason}.{advice}')
 
 
-def _register(editor: Editor, request: Request, event: str) -> None:
-    template = request.template
-    editor.put_back(
-        [hook for hook in editor.disabled_hooks if hook.event == event and editor.template_of(hook) == template.name]
-    )
-    ours = (hook for hook in editor.source.hooks if hook.event == event and editor.template_of(hook) == template.name)
-    present = next((hook for hook in ours if not hook.dropped_by), None)
-    registrations = editor.record.templates[template.name]["events"]
-    known = registrations.get(event)
-    # A further event starts with the options that the template has here already.
-    earlier = known or next(iter(registrations.values()), None)
-    options = dict(earlier.get("options", {})) if earlier else {}
-    options.pop(DEFERRED_ONLY, None)
-    options.update(request.options)
-    defaults = template.defaults_on(event)
-    action = render_action(editor, template, options)
-    registration: Registration = {"runs": what_runs(action)}
-    if present and not request.options and (not known or known["runs"] != what_runs(present.handler)):
-        # The user wrote this command, or its options are no longer on record.
-        action = {}
-    handler = (present.handler if present else action | defaults.get("handler", {})) | action | _fields(request)
-    handler = {key: value for key, value in handler.items() if value is not None}
-    matcher = present.matcher if present else defaults.get("matcher")
-    if request.matcher is not None:
-        matcher = request.matcher or None
-    if not present or request.matcher:
+def _enabled_handlers(editor: Editor, template: Template, event: str) -> list[Hook]:
+    """The template's on this event, after any disabled ones have been put back."""
+    editor.put_back([hook for hook in hooks_of(editor, template.name) if hook.event == event and not hook.path])
+    return [hook for hook in hooks_of(editor, template.name) if hook.event == event and not hook.dropped_by]
+
+
+def _register(editor: Editor, request: Request, event: str, model: Hook | None) -> None:
+    present = _enabled_handlers(editor, request.template, event)
+    if not present:
+        defaults = request.template.defaults_on(event)
+        handler = _with_options(editor, request, {}, model) | defaults.get("handler", {})
+        matcher = defaults.get("matcher") if request.matcher is None else request.matcher or None
         check_matcher(EVENTS[event], matcher)
-    check_handler(handler)
-    if present:
-        editor.change(present, matcher, handler)
-    else:
-        editor.register(event, group_of(matcher, handler))
-    registrations[event] = registration | {"options": options} if options else registration
+        editor.register(event, group_of(matcher, _with_fields(handler, request)))
+        return
+    # A merge can leave two. Both get the options, or the other would still enforce the old ones.
+    for twin in present[1:]:
+        editor.replace_handler(twin, _with_options(editor, request, twin.handler, twin))
+    hook = present[0]
+    matcher = hook.matcher if request.matcher is None else request.matcher or None
+    if request.matcher:
+        check_matcher(EVENTS[event], matcher)
+    editor.change(hook, matcher, _with_fields(_with_options(editor, request, hook.handler, hook), request))
 
 
-def _fields(request: Request) -> dict[str, Any]:
+def _with_options(editor: Editor, request: Request, handler: dict[str, Any], model: Hook | None) -> dict[str, Any]:
+    """The handler with the options of `model`, or else the defaults, changed as requested."""
+    template = request.template
+    command = editor.command_of(model) if model else None
+    values = {name: option.default for name, option in template.options.items()}
+    if command:
+        values = {name: option.value_in(command.arguments) for name, option in template.options.items()}
+    elif model and (prompt := editor.prompt_of(model)):
+        values |= {name: template.options[name].parse([text]) for name, text in prompt[1].items() if name in values}
+    chosen = {name: changed(values[name], setting) for name, setting in request.options.items()}
+    if handler:
+        _name_what_is_dropped(editor, request, values, chosen)
+    if "prompt" in template.manifest:
+        return handler | {"type": "prompt", "prompt": prompt_for(template, values | chosen)}
+    if not command:
+        command = TemplateCommand(template.name, editor.own_folder / generated.script_name(template.name))
+        chosen = values | chosen
+    kept = [argument for argument in command.arguments if argument.name != DEFERRED_ONLY]
+    arguments = with_values(kept, template.options, chosen)
+    if handler and arguments == command.arguments:
+        return handler
+    return with_command(editor, handler, command._replace(arguments=arguments), template)
+
+
+def _name_what_is_dropped(editor: Editor, request: Request, values: dict[str, Any], chosen: dict[str, Any]) -> None:
+    template = request.template
+    for name, value in chosen.items():
+        old, setting = values[name], request.options[name]
+        removed = setting.removed if isinstance(setting, ListEdit) else []
+        notes = [
+            f'{name} does not hold "{item}", so there is nothing to take out' for item in removed if item not in old
+        ]
+        if isinstance(old, list) and (dropped := [item for item in old if item not in value]):
+            advice = "" if removed else f"; --set {name}+=ITEM adds to the list instead"
+            notes.append(f"{name} no longer holds {', '.join(map(_quoted, dropped))}{advice}")
+        elif isinstance(old, str) and old and old != value:
+            notes.append(f"{name} is no longer {_quoted(old)}")
+        for note in notes:
+            if f"{template.name}: {note}" not in editor.plan.notes:
+                editor.plan.notes.append(f"{template.name}: {note}")
+
+
+def _quoted(text: str) -> str:
+    return f'"{text}"'
+
+
+def _with_fields(handler: dict[str, Any], request: Request) -> dict[str, Any]:
     fields = dict(request.fields)
     if "async" in fields and request.template.manifest.get("background"):
         fields["asyncRewake"] = fields.pop("async")
-    return fields
+    handler = {key: value for key, value in (handler | fields).items() if value is not None}
+    check_handler(handler)
+    return handler

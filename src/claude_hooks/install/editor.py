@@ -104,6 +104,21 @@ class Editor(Scope):
                 self.edit(Insert(path, matcher, 0) if hook.matcher is None else Put(path, matcher))
         self.require_loading()
 
+    def replace_handler(self, hook: Hook, handler: dict[str, Any]) -> None:
+        """Wherever the hook is kept, and even in a file that the client drops."""
+        if handler == hook.handler:
+            return
+        if hook.path:
+            gone = [Delete((*hook.path, key)) for key in hook.handler.keys() - handler.keys()]
+            new = [Put((*hook.path, key), value) for key, value in handler.items() if hook.handler.get(key) != value]
+            self.edit(*gone, *new)
+            return
+        stored = self.record.disabled[hook.id]
+        text = json.dumps(handler, ensure_ascii=False)
+        if hook.group.get("hooks") == [hook.handler]:
+            stored["group"] = json.dumps(hook.group | {"hooks": [handler]}, ensure_ascii=False)
+        stored["handler"] = text
+
     def take_out(self, hooks: list[Hook]) -> None:
         """Whatever is left empty goes too, unless it was there before the hooks."""
         doomed = {hook.path for hook in hooks}
@@ -181,14 +196,15 @@ class Editor(Scope):
         is_changed = self.source.text != self._saved.text
         if self.layer == "local" and is_changed and not is_gone:
             git.exclude_local_files(self.plan)
+        has_templates = any(map(self.template_of, self.hooks))
         if not record_last:
-            self.record.save(self.plan)
+            self.record.save(self.plan, has_templates)
         if is_gone:
             self.plan.delete(self.source.path, anywhere=self.anywhere)
             self.plan.spare_folders.append(self.folder)
         elif is_changed:
             documents.save(self.plan, self.source)
-        self.record.save(self.plan)
+        self.record.save(self.plan, has_templates)
         self._saved = self.source
 
     def _restore_empty_file(self) -> bool:

@@ -10,11 +10,12 @@ _FOLDER_NAMES = {"audit-log": "audit-log", "save-transcript": "transcripts"}
 
 def note_log_folder(editor: Editor, template: str) -> None:
     """Does nothing for a template that keeps no log."""
-    if template not in _FOLDER_NAMES or template not in editor.record.templates:
+    if template not in _FOLDER_NAMES:
         return
     name = _FOLDER_NAMES[template]
-    registrations = editor.record.templates[template]["events"].values()
-    chosen = {str(registration.get("options", {}).get("folder", "")) for registration in registrations}
+    option = editor.source_of(template).options["folder"]
+    commands = filter(None, map(editor.command_of, editor.hooks))
+    chosen = {option.value_in(command.arguments) for command in commands if command.template == template}
     for folder in sorted(chosen):
         if folder:
             editor.plan.notes.append(f"{template} writes to {Path(folder, name)}")

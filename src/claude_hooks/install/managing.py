@@ -5,11 +5,10 @@ import itertools
 from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
-from claude_hooks.install import git
+from claude_hooks.install import format_1, generated, git
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import Scope, readable_scopes, takes_only_deferred_work
-from claude_hooks.install.updating import adopt
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.wording import did_you_mean
@@ -65,18 +64,18 @@ def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -
     for scope in scopes:
         if not scope.source.document or scope.source.text_faults:
             documents.editable(scope.source)
-        if name in scope.record.templates:
+        if name in scope.record.templates or scope.files.status(scope.own_folder / generated.script_name(name)):
             return Refusal(f"{name} is no longer in {scope.source.path}. `claude-hooks update` clears its files away")
     advice = did_you_mean(name, set(known) - {name}) or " `claude-hooks list` shows the ids."
     return Refusal(f"no such hook is installed here: {name}.{advice}")
 
 
 def remove(editor: Editor, hooks: list[Hook]) -> list[Hook]:
-    adopt(editor, hooks)
     editor.take_out([hook for hook in hooks if hook.path])
     for hook in hooks:
         if not hook.path:
             del editor.record.disabled[hook.id]
+    format_1.clear_old_files(editor)
     clear_unused(editor)
     editor.save(record_last=True)
     return hooks

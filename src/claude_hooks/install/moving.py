@@ -1,22 +1,19 @@
 """Moving hooks to another scope, with their scripts."""
 
+import contextlib
 import copy
-import re
 from pathlib import Path
 from typing import Any
 
 from claude_hooks.errors import Refusal
-from claude_hooks.install import catalogue, sharing
-from claude_hooks.install.bundles import RUNTIME, Bundle
+from claude_hooks.install import format_1, generated, inspecting, placing, sharing, updating
 from claude_hooks.install.editor import Editor
+from claude_hooks.install.handlers import with_command
+from claude_hooks.install.inspecting import File
 from claude_hooks.install.managing import remove
-from claude_hooks.install.placing import is_edited, place, record_source
-from claude_hooks.install.record import FILE_NAME, Registration
-from claude_hooks.install.scope import what_runs
-from claude_hooks.install.script_moving import delete_originals, move_scripts, repointed
-from claude_hooks.install.updating import adopt
-from claude_hooks.settings.scripts import invocations
+from claude_hooks.install.script_moving import delete_originals, move_scripts
 from claude_hooks.settings.source import Hook
+from claude_hooks_runtime.loader import RUNTIME_FILE
 
 
 def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -> list[Hook]:
@@ -28,12 +25,16 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -
             )
         if not force:
             sharing.check_handler(goal, hook)
-    adopt(origin, hooks)
+    if any(map(origin.template_of, hooks)):
+        format_1.migrate(origin)
+        format_1.migrate(goal)
+        paths = [hook.path for hook in hooks]
+        hooks = [hook for hook in origin.source.hooks if hook.path in paths]
     copied: set[Path] = set()
     moved = []
     for hook in hooks:
         template = origin.template_of(hook)
-        if template in origin.record.templates:
+        if template:
             handler = _with_template(origin, hook, goal, template)
         else:
             handler = move_scripts(origin, hook, goal, copied)
@@ -46,53 +47,45 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -
 
 
 def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[str, Any]:
-    """The installed files travel, not the catalogue's, so that the user's edits do too."""
-    installed, handler = origin.record.templates[name], hook.handler
-    if name in goal.record.templates and hook.event in goal.record.templates[name]["events"]:
+    if any(other.event == hook.event for other in updating.hooks_of(goal, name)):
         raise Refusal(f"{name} is on {hook.event} in {goal.layer} scope already; remove one of the two")
-    if "script" in installed:
-        contents = {
-            file: origin.plan.read(origin.own_folder / file)
-            for file in installed.get("files", ())
-            if _travels(origin, file)
-        }
-        files = {file: content.data for file, content in contents.items() if content}
-        if installed["script"] not in files:
-            raise Refusal(f"the script of {name} is missing; run `claude-hooks update` first")
-        executables = frozenset(file for file, content in contents.items() if content and content.executable)
-        fresh = files.keys() - goal.record.digests.keys()
-        for file in sorted(fresh):
-            if not _is_as_shipped(origin, name, file):
-                sharing.check_copy(goal, origin.own_folder / file, files[file])
-        # What the goal's other templates use stays as it is.
-        kept = {
-            file: content.data for file in files.keys() - fresh if (content := goal.plan.read(goal.own_folder / file))
-        }
-        place(goal, name, Bundle(installed["script"], files | kept, executables))
-        script = goal.record.templates[name]["script"]
-        for file in fresh & origin.record.digests.keys():
-            goal.record.digests[script if file == installed["script"] else file] = origin.record.digests[file]
-        old_scripts = {found.script for found in invocations(handler, origin.variables) if found.script}
-        handler = repointed(origin, handler, goal, dict.fromkeys(old_scripts, goal.own_folder / script))
-    arrived = goal.record.templates.setdefault(name, {"events": {}})
-    registration: Registration = copy.deepcopy(installed["events"].get(hook.event, {"runs": ""}))
-    if registration["runs"] == what_runs(hook.handler):
-        registration["runs"] = what_runs(handler)
-    arrived["events"][hook.event] = registration
-    record_source(goal, name, origin.places.project / installed["source"] if "source" in installed else None)
-    return handler
+    installed = copy.deepcopy(origin.record.templates.get(name, {}))
+    source = installed.pop("source", None)
+    if installed:
+        goal.record.templates.setdefault(name, installed)
+    updating.record_source(goal, name, origin.places.project / source if source else None)
+    template = None
+    with contextlib.suppress(Refusal):
+        template = origin.source_of(name)
+    command = origin.command_of(hook)
+    if not command:
+        return hook.handler
+    if command.is_old:
+        raise Refusal(f"the files of {name} are not known; add it again from its template")
+    if name not in placing.templates_with_files(goal):
+        _copy_files(origin, goal, name)
+    if command.powershell and not template:
+        command = command._replace(powershell="")
+    if generated.IMPORTER in command.powershell:
+        placing.place(goal, {generated.IMPORTER: File(generated.importer())})
+    return with_command(goal, hook.handler, command, template)
 
 
-def _is_as_shipped(origin: Editor, template: str, file: str) -> bool:
-    is_ours = file.startswith(f"{RUNTIME}/") or (catalogue.BUILT_IN / template / file).is_file()
-    content = origin.plan.read(origin.own_folder / file)
-    return is_ours and content is not None and not is_edited(origin, file, content)
-
-
-def _travels(origin: Editor, file: str) -> bool:
-    """A project's record or links choose neither what is read nor where it goes. Each scope has its own dotfiles."""
-    if file.startswith(".") or not re.search(FILE_NAME["pattern"], file):
-        return False
-    return (
-        origin.anywhere or origin.plan.target(origin.own_folder) in origin.plan.target(origin.own_folder / file).parents
-    )
+def _copy_files(origin: Editor, goal: Editor, name: str) -> None:
+    """The installed files travel, not the catalogue's, so that the user's edits do too."""
+    expected = inspecting.expected_files(origin, name)
+    placing.place(goal, inspecting.shared_files(goal, has_runtime=RUNTIME_FILE in expected))
+    script = generated.script_name(name)
+    own_files = {*inspecting.names_below(origin, name), *(file for file in expected if file.startswith(f"{name}/"))}
+    own_files |= {file for file in origin.record.digests if file.startswith(f"{name}/")}
+    for file in [*sorted(own_files), script]:
+        if not placing.is_plain_file(origin, file):
+            continue
+        if content := origin.plan.read(origin.own_folder / file):
+            if not generated.is_intact(content.data):
+                sharing.check_copy(goal, origin.own_folder / file, content.data)
+            placing.write(goal, file, File(content.data, content.executable or file == script))
+            if known := origin.record.digests.get(file):
+                goal.record.digests[file] = known
+        elif file == script or file in expected:
+            raise Refusal(f"{origin.own_folder / file} is missing; run `claude-hooks update` first")

@@ -1,45 +1,48 @@
-"""Trying a guard before it is registered, since one that cannot start blocks every matching call."""
+"""Trying a guard before it is written, since one that cannot start blocks every matching call."""
 
 import json
-import os
 import shlex
 import tempfile
 from pathlib import Path
 
 from claude_hooks.dispatch import launching, payloads, processes
 from claude_hooks.errors import Refusal
-from claude_hooks.install.bundles import Bundle
-from claude_hooks.settings.places import Places
+from claude_hooks.install import generated
+from claude_hooks.install.catalogue import Template
+from claude_hooks.install.commands import Argument, TemplateCommand
+from claude_hooks.install.handlers import start_in_powershell
+from claude_hooks.install.inspecting import File
+from claude_hooks.install.scope import Scope
 from claude_hooks.spec.events import Event
 from claude_hooks_runtime.hook import TRIAL_VARIABLE
 
 _SECONDS = 20
 
 
-def prove_start(places: Places, bundle: Bundle, installed: Path, arguments: list[str], event: Event) -> None:
-    """It runs a fresh copy, because what lies in the project may be a stranger's."""
-    folder_there = next(folder for folder in installed.parents if folder.exists())
-    if hasattr(os, "ST_NOEXEC") and os.statvfs(folder_there).f_flag & os.ST_NOEXEC:
-        raise Refusal(f"{installed}: this disk does not let files be executed. Nothing was changed")
-    machine = places.machine
-    env = {
-        **machine.env,
-        "CLAUDE_PROJECT_DIR": str(places.project),
-        TRIAL_VARIABLE: "1",
-        "PYTHONDONTWRITEBYTECODE": "1",
-    }
-    with tempfile.TemporaryDirectory(prefix="claude-hooks-") as folder:
-        for name, data in bundle.files.items():
-            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, name).write_bytes(data)
-        # The interpreter is named, as a temporary folder often forbids executing.
-        interpreter = os.fsdecode(bundle.files[bundle.script].partition(b"\n")[0][2:])
-        command = " ".join([interpreter, shlex.quote(Path(folder, bundle.script).as_posix()), *arguments])
+def prove_start(
+    scope: Scope, template: Template, files: dict[str, File], command: TemplateCommand, event: Event
+) -> None:
+    """It runs a fresh copy, with the options as plain text, because what lies in the project may be a stranger's."""
+    places = scope.places
+    env = {**places.machine.env, "CLAUDE_PROJECT_DIR": str(places.project), TRIAL_VARIABLE: "1"}
+    arguments = tuple(Argument(shlex.quote(argument.value), argument.value) for argument in command.arguments)
+    with tempfile.TemporaryDirectory(prefix="claude-hooks-") as scratch:
+        folder = Path(scratch, scope.own_folder.name)
+        for name, file in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(file.data)
+        plain = TemplateCommand(template.name, folder / generated.script_name(template.name), arguments)
+        if launching.uses_powershell(env, places.machine.platform):
+            plain = plain._replace(powershell=start_in_powershell(scope, template, folder))
+        handler = {"command": plain.text(shlex.quote(plain.script.as_posix()))}
         try:
-            words = launching.command_line({"command": command, "shell": "bash"}, {}, env, machine.platform)
+            words = launching.command_line(handler, {}, env, places.machine.platform)
         except launching.CannotStart as why:
             raise Refusal(f"the guard cannot start on this machine: {why}. Nothing was changed") from None
-        result = processes.run(words, json.dumps(payloads.build(event, places.project)).encode(), folder, env, _SECONDS)
+        event_text = json.dumps(payloads.build(event, places.project)).encode()
+        result = processes.run(words, event_text, scratch, env, _SECONDS)
+    if generated.NO_PYTHON in result.stderr:
+        raise Refusal(f"{template.name} would ask about every call, as {generated.NO_PYTHON}. Nothing was changed")
     if result.exit_code != 0:
         cause = result.stderr.strip().rpartition("\n")[2] or result.ending
-        raise Refusal(f"{bundle.script} fails here, and would block every matching call: {cause}. Nothing was changed")
+        raise Refusal(f"{template.name} fails here, and would block every matching call: {cause}. Nothing was changed")

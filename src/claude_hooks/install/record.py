@@ -1,4 +1,7 @@
-"""`claude-hooks.toml`: what is installed in one scope, and the hooks that are disabled there."""
+"""`claude-hooks.toml`: the little that a scope's settings file cannot hold.
+
+What is installed, and with which options, stands in the settings alone. So losing this file breaks no hook.
+"""
 
 import copy
 from pathlib import Path
@@ -12,8 +15,9 @@ from claude_hooks.install.toml import edited, read_toml, require
 from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import OBJECT, STRING, STRINGS, Schema, list_of, map_of, object_with
 
-FORMAT = 1
-_HEADER = "# What claude-hooks has installed here. Your own comments and tables are kept.\n"
+FORMAT = 2
+_HEADER = "# What claude-hooks keeps beside the settings. Your own comments and tables are kept.\n"
+_HEADER_OF_FORMAT_1 = "# What claude-hooks has installed here. Your own comments and tables are kept.\n"
 _TABLES = ("templates", "files", "disabled", "was-empty")
 
 FILE_NAME: Schema = {**STRING, "pattern": r"^(?!(.*/)?\.\.?(/|$))[^/\\:\x00]+(/[^/\\:\x00]+)*$"}
@@ -23,10 +27,11 @@ _SCHEMA = object_with(
     **{
         "templates": map_of(
             object_with(
-                "events",
+                source=STRING,
+                options=STRINGS,
+                prompt=STRING,
                 script=FILE_NAME,
                 files=STRINGS,
-                source=STRING,
                 events=map_of(object_with("runs", runs=STRING, options=OBJECT)),
             )
         ),
@@ -42,18 +47,25 @@ _SCHEMA = object_with(
 
 
 class Registration(TypedDict):
+    """Of format 1."""
+
     runs: str
-    """The command or prompt as it was installed."""
     options: NotRequired[dict[str, Any]]
-    """Those that the user set."""
 
 
-class Installed(TypedDict):
-    events: dict[str, Registration]
-    script: NotRequired[str]
-    files: NotRequired[list[str]]
-    source: NotRequired[str]
+class Installed(TypedDict, total=False):
+    """For a template of the user's own, or one with a prompt."""
+
+    source: str
     """The folder of a template that was added by its path."""
+    options: list[str]
+    """Their names when it was installed, so that `update` can tell a new option from an empty one."""
+    prompt: str
+    """As the template had it, with its placeholders."""
+    # Format 1 had these instead of the last two.
+    events: dict[str, Registration]
+    script: str
+    files: list[str]
 
 
 class Disabled(TypedDict):
@@ -70,30 +82,42 @@ class Record:
     def __init__(self, files: Files, layer: str, folder: Path) -> None:
         self.layer, self.path = layer, record_path(layer, folder)
         self._stored = read_toml(files, self.path)
-        if (found := self._stored.get("format", FORMAT)) != FORMAT:
-            cause = "needs a newer claude-hooks" if isinstance(found, int) else "is not a whole number"
-            raise Refusal(f"{self.path}: format {found!r} {cause}; this version reads format {FORMAT}")
+        self.format = self._stored.get("format", FORMAT)
+        if type(self.format) is not int or not 1 <= self.format <= FORMAT:
+            is_newer = type(self.format) is int and self.format > FORMAT
+            cause = "needs a newer claude-hooks" if is_newer else "is not a known one"
+            raise Refusal(f"{self.path}: format {self.format!r} {cause}; this version reads formats 1 to {FORMAT}")
+        self.is_wanted = False
+        """Have it written even if it holds only its format, which tells an older claude-hooks to keep off."""
         if self._stored:
             require(self._stored, _SCHEMA, self.path)
         self._tables = {name: copy.deepcopy(self._stored.get(name, {})) for name in _TABLES}
         self.templates: dict[str, Installed] = self._tables["templates"]
         self.digests: dict[str, str] = self._tables["files"]
+        """Of each file of the user's own templates as it was installed, which shows whether it has been edited."""
         self.disabled: dict[str, Disabled] = self._tables["disabled"]
         self.was_empty: dict[str, str] = self._tables["was-empty"]
         """How the empty parts of the settings file were written, before a hook went into them."""
 
-    def save(self, plan: Plan) -> None:
-        others = {key: value for key, value in self._stored.items() if key not in _TABLES}
+    def save(self, plan: Plan, has_templates: bool = True) -> None:
+        others = {key: value for key, value in self._stored.items() if key not in (*_TABLES, "format")}
         tables = {name: table for name, table in self._tables.items() if table}
-        if others | tables == self._stored:
-            return
-        data = {"format": FORMAT} | others | tables
+        data = {"format": self.format} | others | tables
         content = plan.read(self.path)
+        if not tables and not self.is_wanted and "format" not in self._stored:
+            data = others
         saved = decode(content.data) if content else Text(_HEADER)
-        text = edited(saved.text, self._stored, data)
-        if text.split() == f"{_HEADER} format = {FORMAT}".split():
+        text = saved.text
+        if data != self._stored:
+            text = edited(text, self._stored, data)
+        elif not content or tables or has_templates:
+            return
+        if self.format == FORMAT:
+            text = text.replace(_HEADER_OF_FORMAT_1.strip(), _HEADER.strip())
+        bare = [f"{header} format = {self.format}".split() for header in (_HEADER, _HEADER_OF_FORMAT_1)]
+        if not has_templates and text.split() in bare:
             plan.delete(self.path, anywhere=self.layer == "user")
-            data = {}
+            data, self.is_wanted = {}, False
         else:
             write_in_layer(plan, self.layer, self.path, saved._replace(text=text).encode())
         self._stored = copy.deepcopy(data)

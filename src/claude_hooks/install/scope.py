@@ -1,22 +1,26 @@
 """One writable scope as it stands: its settings, its record, and which of its hooks are ours."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from claude_hooks import shell
 from claude_hooks.errors import Refusal
 from claude_hooks.files import Files
-from claude_hooks.install.bundles import marked_template
-from claude_hooks.install.record import Record
+from claude_hooks.install import catalogue, prompts
+from claude_hooks.install.catalogue import Template
+from claude_hooks.install.commands import TemplateCommand, read_command
+from claude_hooks.install.record import Installed, Record
 from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.settings.places import SCOPES, Places
-from claude_hooks.settings.scripts import invocations, known_variables
+from claude_hooks.settings.scripts import known_variables
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
 from claude_hooks_runtime.hook import DEFERRED_ONLY
+from claude_hooks_runtime.loader import SCRIPT_SUFFIX
+
+_FORMAT_1_MARKER = re.compile(r"^(?:#|//) claude-hooks template: ([A-Za-z0-9][\w-]*)\s*$", re.MULTILINE | re.ASCII)
 
 
 class Scope:
@@ -29,6 +33,7 @@ class Scope:
         self.scripts_folder = self.own_folder if self.layer == "local" else self.own_folder.parent
         """Where the user's own scripts go."""
         self.variables = known_variables(places)
+        self._commands: dict[str, TemplateCommand | None] = {}
 
     @cached_property
     def record(self) -> Record:
@@ -51,19 +56,101 @@ class Scope:
         return str(script)
 
     def template_of(self, hook: Hook) -> str | None:
-        """By the record, or by the marker if the record is lost; never by the name of a file."""
-        runs = what_runs(hook.handler)
-        for name, installed in self.record.templates.items():
-            if hook.event in installed["events"] and installed["events"][hook.event]["runs"] == runs:
-                return name
-        script = self.own_script(hook)
-        return marked_template(self.files.text(self.own_folder / script) or "") if script else None
+        """The template that a hook is a handler of, judged by its command or prompt."""
+        if command := self.command_of(hook):
+            return command.template
+        found = self.prompt_of(hook)
+        return found[0] if found else None
 
-    def own_script(self, hook: Hook) -> str | None:
-        """The file in our folder that is all that this hook runs."""
-        found = list(invocations(hook.handler, self.variables)) if "claude-hooks" in hook.action else []
-        script = found[0].script if len(found) == 1 else None
-        return script.relative_to(self.own_folder).as_posix() if script and self.own_folder in script.parents else None
+    def command_of(self, hook: Hook) -> TemplateCommand | None:
+        if "claude-hooks" not in hook.action:
+            return None
+        if hook.action not in self._commands:
+            self._commands[hook.action] = read_command(hook.handler, self.variables, self.template_at)
+        return self._commands[hook.action]
+
+    def template_at(self, script: Path) -> str | None:
+        """The template that a script starts, whether or not the file exists."""
+        # A local command has the project's path in it, which may have changed since.
+        is_moved = self.layer == "local" and script.parent.parts[-3:] == self.own_folder.parts[-3:]
+        if script.suffix == SCRIPT_SUFFIX and (script.parent == self.own_folder or is_moved):
+            return script.stem if re.fullmatch(catalogue.NAME, script.stem) else None
+        if is_moved:
+            return self._format_1_template(script.name)
+        if self.own_folder in script.parents:
+            return self._format_1_template(script.relative_to(self.own_folder).as_posix())
+        return None
+
+    def _format_1_template(self, script: str) -> str | None:
+        """The record or a line in the script tells. Its name decides only where both are gone."""
+        for name, installed in self.recorded_templates.items():
+            if installed.get("script") == script and re.fullmatch(catalogue.NAME, name):
+                return name
+        text = self.files.text(self.own_folder / script)
+        if marker := _FORMAT_1_MARKER.search((text or "")[:500]):
+            return marker[1]
+        if text or self.layer == "local":  # where the user's own scripts are kept too
+            return None
+        unnumbered = re.sub(r"-\d+(?=\.\w+$)", "", script)
+        templates = catalogue.usable(self.places, lambda why: None)
+        return next((each.name for each in templates if each.manifest.get("script") in (script, unnumbered)), None)
+
+    def prompt_of(self, hook: Hook) -> tuple[str, dict[str, str]] | None:
+        """The template of a prompt hook, and the text of each option."""
+        prompt = hook.handler.get("prompt")
+        if hook.handler.get("type") != "prompt" or not isinstance(prompt, str):
+            return None
+        for name, installed in self.recorded_templates.items():
+            for registration in installed.get("events", {}).values():
+                if registration["runs"] == prompt:
+                    return name, {key: str(value) for key, value in registration.get("options", {}).items()}
+        for name, pattern, options in self._prompt_patterns:
+            if (texts := prompts.texts_in(prompt, pattern, options)) is not None:
+                return name, texts
+        return None
+
+    @cached_property
+    def _prompt_patterns(self) -> list[tuple[str, str, list[str]]]:
+        """As they were installed, and as they are today."""
+        recorded = self.recorded_templates.items()
+        patterns = [(name, each["prompt"], each.get("options", [])) for name, each in recorded if "prompt" in each]
+        for template in catalogue.usable(self.places, lambda why: None):
+            if "prompt" in template.manifest:
+                patterns.append((template.name, template.manifest["prompt"], list(template.options)))
+        return patterns
+
+    def learn_prompt(self, template: Template) -> None:
+        """For a template that is not in the catalogue, and is being installed."""
+        self._prompt_patterns.append((template.name, template.manifest["prompt"], list(template.options)))
+
+    @property
+    def recorded_templates(self) -> Mapping[str, Installed]:
+        """None of them if the record cannot be read, which must not hide what is installed."""
+        try:
+            return self.record.templates
+        except Refusal:
+            return {}
+
+    @property
+    def recorded_digests(self) -> Mapping[str, str]:
+        return self.record.digests if self.recorded_templates else {}
+
+    def source_of(self, name: str) -> Template:
+        """An installed template as it is today."""
+        source = self.recorded_templates.get(name, {}).get("source")
+        if source is None:
+            return catalogue.find(self.places, name)
+        folder = self.places.project / source
+        if self.layer == "project" and not folder.resolve().is_relative_to(self.places.project):
+            raise Refusal(f"{self.record.path}: the source of {name} lies outside the project")
+        return catalogue.load("path", folder)._replace(name=name)
+
+    def options_of(self, hook: Hook) -> list[str]:
+        """As `--set` would take them."""
+        if command := self.command_of(hook):
+            return [argument.value.removeprefix("--") for argument in command.arguments]
+        found = self.prompt_of(hook)
+        return [f"{name}={text}" for name, text in found[1].items() if text] if found else []
 
     @property
     def disabled_hooks(self) -> list[Hook]:
@@ -110,11 +197,4 @@ def installed_templates(setup: Setup, complain: Callable[[str], None]) -> dict[s
 
 
 def takes_only_deferred_work(hook: Hook) -> bool:
-    return f"--{DEFERRED_ONLY}" in hook.action.split()
-
-
-def what_runs(handler: dict[str, Any]) -> str:
-    """The prompt or command, without the project's own path in a local one, so that the project can move."""
-    if handler.get("type") in ("prompt", "agent"):
-        return str(handler.get("prompt"))
-    return re.sub(r'\A"(?:[^"\\]|\\.)*?/(?=\.claude/hooks/claude-hooks\.local/)', '"', str(handler.get("command")))
+    return f"--{DEFERRED_ONLY}" in re.split(r"[\s;]", hook.action)

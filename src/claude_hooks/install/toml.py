@@ -1,6 +1,7 @@
 """Reading TOML files, and changing them without losing what their owner wrote."""
 
-from collections.abc import MutableMapping
+import re
+from collections.abc import Iterator, MutableMapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from claude_hooks.jsontext.document import dotted
 from claude_hooks.settings.faults import check
 from claude_hooks.spec.schema import Schema
 
+_DEEPEST = 30
+
 
 def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[str, Any]:
     """Empty if there is no such file. The result is shared, so it must not be changed."""
@@ -18,14 +21,25 @@ def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[st
     if not content:
         return {}
     try:
-        data = _parse(content.data)
+        data: dict[str, Any] | None = _parse(content.data)
     except ValueError as error:
         raise Refusal(f"{path}: not valid TOML: {error}") from None
     except RecursionError:
-        raise Refusal(f"{path}: the values are nested too deeply") from None
+        data = None
+    if data is None or _is_too_deep(data):
+        raise Refusal(f"{path}: the values are nested more than {_DEEPEST} levels deep")
     if schema:
         require(data, schema, path)
     return data
+
+
+def _is_too_deep(data: dict[str, Any]) -> bool:
+    """Dotted keys nest without any bracket, so the parser itself sets no limit."""
+    level: list[Any] = [data]
+    for _ in range(_DEEPEST):
+        tables = [value.values() if isinstance(value, dict) else value for value in level]
+        level = [item for table in tables for item in table if isinstance(item, dict | list)]
+    return bool(level)
 
 
 @lru_cache(8)
@@ -48,13 +62,47 @@ def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     import tomlkit
 
     document = tomlkit.parse(text.replace("\r\n", "\n"))
+    comments = list(_comments(document))
     _sync(document, old, new)
-    result = tomlkit.dumps(document).rstrip("\n") + "\n"
+    result = _with_comments(tomlkit.dumps(document).rstrip("\n") + "\n", comments, text.splitlines())
     if tomllib.loads(result) != new:
         raise Refusal(
             "a table of claude-hooks.toml is written in a way that cannot be edited; give each its own [header]"
         )
     return result.replace("\n", "\r\n") if "\r\n" in text else result
+
+
+def _comments(item: Any) -> Iterator[str]:
+    """In a tomlkit item, and in all that it holds."""
+    from tomlkit.container import Container
+    from tomlkit.items import AoT, Array, Table, Whitespace
+
+    if isinstance(item, Container):
+        for _, inner in item.body:
+            yield from _comments(inner)
+    elif not isinstance(item, Whitespace):
+        if item.trivia.comment:
+            yield item.trivia.comment.rstrip()
+        if isinstance(item, Table):
+            yield from _comments(item.value)
+        elif isinstance(item, AoT):
+            for table in item.body:
+                yield from _comments(table)
+        elif isinstance(item, Array):
+            yield from re.findall(r"""(?m)(?:^|["'\[,\d])\s+(#[^\n"']*)$""", item.as_string())
+
+
+def _with_comments(text: str, comments: list[str], old_lines: list[str]) -> str:
+    """A comment goes with the table that it stands in or after. Put each back, before the next header that is left."""
+    lines = text.splitlines()
+    for comment in comments:
+        if comment in text:
+            continue
+        old_place = next((number for number, line in enumerate(old_lines) if comment in line), len(old_lines))
+        headers = (line for line in old_lines[old_place + 1 :] if line.startswith("[") and line in lines)
+        header = next(headers, None)
+        lines.insert(lines.index(header) if header else len(lines), comment)
+    return "\n".join(lines) + "\n" if len(lines) != len(text.splitlines()) else text
 
 
 def _sync(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from claude_hooks.report.terminal import Styled, remark, say, say_masked, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.wording import count
+from claude_hooks_runtime.loader import RUNTIME_FILE
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -49,7 +50,8 @@ def _is_record(change: Change) -> bool:
 
 def _is_whole_template_file(change: Change) -> bool:
     is_in_own_folder = "/hooks/claude-hooks" in change.path.parent.as_posix()
-    return is_in_own_folder and not (change.before and change.after)
+    # The runtime is replaced whole, and its diff would run to thousands of lines.
+    return is_in_own_folder and (change.path.name == RUNTIME_FILE or not (change.before and change.after))
 
 
 def _say_files(plan: Plan, changes: list[Change], tense: str) -> None:
@@ -57,7 +59,7 @@ def _say_files(plan: Plan, changes: list[Change], tense: str) -> None:
     for change in changes:
         verb = tense.format("change" if change.before and change.after else "create" if change.after else "delete")
         content = change.after or change.before
-        if _is_whole_template_file(change) and content and not content.executable:
+        if _is_whole_template_file(change) and content and not content.executable and change.path.name != RUNTIME_FILE:
             support[verb] += 1
         else:
             say(Styled(f"  {verb} ", "dim"), plan.places.show(change.path))

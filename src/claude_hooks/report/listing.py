@@ -1,6 +1,7 @@
 """The table of all hooks."""
 
 import itertools
+import shlex
 import shutil
 import sys
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ class Row(NamedTuple):
     template: str | None
     status: str = "on"
     reason: str = ""
+    options: tuple[str, ...] = ()
+    """A template's, as `name=value` or `name`."""
 
 
 def as_json(row: Row) -> dict[str, Any]:
@@ -35,6 +38,7 @@ def as_json(row: Row) -> dict[str, Any]:
         "status": row.status,
         "reason": row.reason or _WHILE_ACTIVE.get(source.layer),
         "template": row.template,
+        "options": list(row.options),
     }
 
 
@@ -48,6 +52,8 @@ def say_hooks(setup: Setup, rows: list[Row]) -> None:
         for row, origin, matcher in group:
             cells = [text.ljust(width) for text, width in zip((row.hook.id, origin, matcher), widths, strict=True)]
             say("  ", Styled(cells[0], "cyan"), cells[1], cells[2], one_line(_summary(row, room), room))
+            if row.options:
+                say(" " * (widths[0] + 2), Styled(one_line(shlex.join(row.options)), "dim"))
             why_off = row.reason and f"{row.status.replace('-', ' ')}: {row.reason}"
             if remark := why_off or _WHILE_ACTIVE.get(row.hook.source.layer):
                 say(" " * (widths[0] + 2), Styled(one_line(remark), "yellow"))

@@ -68,6 +68,8 @@ def _shell_invocations(
         values = [word.expand(variables) for word in words]
         found = _invocation(words, values, folder)._replace(follows_cd=follows_cd)
         yield found
+        if text.startswith("exec ") and written[0].start == 0 and written[1:]:
+            return  # The shell does not come back from it.
         if found.program in ("cd", "pushd"):
             target = values[-1] if len(values) > 1 else None
             folder, follows_cd = os.path.join(folder, target) if target and folder is not None else None, True

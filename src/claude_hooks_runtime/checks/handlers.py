@@ -14,7 +14,7 @@ from claude_hooks_runtime import git, globs
 from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.storage import read_text
 
-_SCRIPT = re.compile(r"claude-hooks(?:\.local)?[/\\]((format|lint|typecheck|run-tests)(?:-\d+)?\.py)")
+_SCRIPT = re.compile(r"claude-hooks(?:\.local)?[/\\]((format|lint|typecheck|run-tests)\.hook)")
 
 
 class Handler(NamedTuple):
@@ -25,7 +25,7 @@ class Handler(NamedTuple):
     fields: dict[str, Any]
 
     def has_option(self, name: str) -> bool:
-        return bool(re.search(rf" --{name}(=| |$)", self.fields["command"]))
+        return bool(re.search(rf" --{name}(=| |;|$)", self.fields["command"]))
 
 
 def started_by(call: Call) -> list[Handler]:

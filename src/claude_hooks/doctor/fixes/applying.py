@@ -20,6 +20,10 @@ def fix_of(finding: Finding) -> Fix:
 
 def apply_to_file(plan: Plan, snapshot: Snapshot, path: Path, findings: list[Finding]) -> list[Finding]:
     """Make as many of a file's fixes as do not touch each other. The next round finds the others again."""
+    if repair := fix_of(findings[0]).repair:
+        before = plan.changes
+        repair(plan)
+        return findings[:1] if plan.changes != before else []
     source, content = snapshot.derived(_sources_by_path).get(path), plan.read(path)
     if not content:
         return []

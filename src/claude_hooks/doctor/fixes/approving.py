@@ -3,9 +3,9 @@
 import re
 
 from claude_hooks.doctor import hooks
-from claude_hooks.doctor.code import Code, Script
+from claude_hooks.doctor.code import Code
 from claude_hooks.doctor.code_rules import is_async
-from claude_hooks.doctor.hook_code import Launch
+from claude_hooks.doctor.hook_code import Launch, scopes
 from claude_hooks.doctor.reading.facts import HOLE, Call, Output
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.scripts import language_of
@@ -45,7 +45,10 @@ def may_approve(snapshot: Snapshot, hook: Hook) -> bool:
         return _may_print_unread_answer(command)
     if any(map(_is_unknown_answer, command.facts.outputs)):
         return True
-    return any(map(_may_start_unread_code, launches))
+    for launch in launches:
+        if launch.template and _template_may_approve(snapshot, hook, launch.template.template):
+            return True
+    return any(_may_start_unread_code(launch) for launch in launches if not launch.template)
 
 
 def _spells_approval(code: str) -> bool:
@@ -56,7 +59,7 @@ def _spells_approval(code: str) -> bool:
 
 def _may_start_unread_code(launch: Launch) -> bool:
     if launch.script:
-        return not _is_bundled_template(launch.script) and _may_print_unread_answer(launch.script)
+        return _may_print_unread_answer(launch.script)
     if launch.invocation.script_word:
         is_missing = launch.path is not None and launch.status is None
         return not is_missing
@@ -66,13 +69,17 @@ def _may_start_unread_code(launch: Launch) -> bool:
     return not _is_familiar(words)
 
 
-def _is_bundled_template(script: Script) -> bool:
-    """These import their code, which is not followed. None of them ever answers allow."""
-    from claude_hooks.install.bundles import marked_template
+def _template_may_approve(snapshot: Snapshot, hook: Hook, name: str) -> bool:
+    """No built-in template ever answers allow. One of the user's own is judged by its files."""
     from claude_hooks.install.catalogue import BUILT_IN
+    from claude_hooks.install.inspecting import expected_files, names_below
 
-    name = marked_template(script.text.replace("\r\n", "\n"))
-    return name is not None and (BUILT_IN / name).is_dir()
+    if (BUILT_IN / name).is_dir():
+        return False
+    scope = snapshot.derived(scopes)[hook.source.path]
+    names = {*names_below(scope, name), *(file for file in expected_files(scope, name) if file.startswith(f"{name}/"))}
+    texts = [snapshot.files.text(scope.own_folder / file) or "" for file in names]
+    return not any(texts) or _spells_approval("\n".join(texts))
 
 
 def _may_print_unread_answer(code: Code) -> bool:

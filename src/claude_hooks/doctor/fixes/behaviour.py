@@ -114,7 +114,10 @@ def why_runs_other_code(old: Version, new: Version) -> str | None:
         return None
     if _command_of(old.hook) != _command_of(new.hook):
         kept = [_words(new, launch) for launch in new.launches]
+        templates = {each.template.template for each in new.launches if each.template and not each.template.is_old}
         for launch in old.launches:
+            if launch.template and launch.template.is_old and launch.template.template in templates:
+                continue  # the same template, migrated along with one whose files were gone
             if _can_start(old, launch) and launch.invocation.program != "pwd" and _words(old, launch) not in kept:
                 return f"it would no longer run {' '.join(word.text for word in launch.invocation.words)}"
     new_scripts = new.scripts

@@ -146,6 +146,8 @@ def missing_script(snapshot: Snapshot) -> Iterator[Problem]:
     every matching call or prompt.
     """
     for launch in launches(snapshot):
+        if launch.template and launch.template.script.is_relative_to(launch.hook.source.path.parent):
+            continue  # incomplete-template reports it, and can put it back
         if launch.path and is_missing(snapshot, launch) and not split_path(snapshot, launch):
             name = launch.word.text if "\\" in launch.word.text else snapshot.places.show(launch.path)
             message = f"{name} {'is a folder' if launch.status else 'does not exist'}"

@@ -1,0 +1,101 @@
+"""The command of a template's handler, which is all that says what is installed and with which options."""
+
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from claude_hooks.settings.scripts import Invocation, fill_placeholders, invocations
+from claude_hooks_runtime.loader import SCRIPT_SUFFIX
+
+# The shell is named, since a clone may have lost the execute bit. It is bash, because dash exits 2 for a missing
+# file, which blocks every prompt.
+_SHELL = "bash"
+_BEFORE_POWERSHELL = "exec "
+
+
+class Argument(NamedTuple):
+    text: str
+    """As it is written for the shell."""
+    value: str
+    """What the script gets. Where a variable makes that unknown, the text."""
+
+    @classmethod
+    def of(cls, name: str, value: str | None = None) -> "Argument":
+        if value is None:
+            return cls(f"--{name}", f"--{name}")
+        return cls(f"--{name}={shlex.quote(value)}", f"--{name}={value}")
+
+    @property
+    def name(self) -> str:
+        return self.value.partition("=")[0].removeprefix("--") if self.value.startswith("--") else ""
+
+
+class TemplateCommand(NamedTuple):
+    """What the user has written around the script, such as a variable or a redirection, is kept."""
+
+    template: str
+    script: Path
+    arguments: tuple[Argument, ...] = ()
+    before: str = ""
+    after: str = ""
+    powershell: str = ""
+    """The program and script that PowerShell is to run, if the command has a part for it."""
+    script_word: str = ""
+
+    @property
+    def is_old(self) -> bool:
+        """Whether it is of format 1, which started a Python script directly."""
+        return self.script.suffix != SCRIPT_SUFFIX
+
+    def has(self, option: str) -> bool:
+        return any(argument.name == option for argument in self.arguments)
+
+    def text(self, script_word: str) -> str:
+        """The command, with its script written like this."""
+        before = self.before.replace(self.script_word, script_word) if self.script_word else self.before
+        command = " ".join([_SHELL, script_word, *(argument.text for argument in self.arguments)])
+        if not self.powershell:
+            return before + command + self.after
+        # A POSIX shell never comes back from `exec`. PowerShell does not know the word, and goes on after it.
+        arguments = [quote_for_powershell(argument.value) for argument in self.arguments]
+        return f"{_BEFORE_POWERSHELL}{command}; {' '.join([self.powershell, *arguments])}"
+
+
+def quote_for_powershell(text: str) -> str:
+    return "'" + re.sub("['\u2018\u2019\u201a\u201b]", r"\g<0>\g<0>", text) + "'"
+
+
+def read_command(
+    handler: dict[str, Any], variables: Mapping[str, str], template_at: Callable[[Path], str | None]
+) -> TemplateCommand | None:
+    """`template_at` gives the template that a script belongs to, if any."""
+    for invocation in invocations(handler, variables):
+        if invocation.script and invocation.script_word and (template := template_at(invocation.script)):
+            found = TemplateCommand(template, invocation.script)
+            if isinstance(handler.get("args"), list):
+                return found._replace(arguments=_exec_arguments(invocation, variables))
+            return _with_shell_text(found, handler["command"], invocation)
+    return None
+
+
+def _exec_arguments(invocation: Invocation, variables: Mapping[str, str]) -> tuple[Argument, ...]:
+    assert invocation.script_word
+    words = invocation.words[invocation.words.index(invocation.script_word) + 1 :]
+    values = [fill_placeholders(word.text, variables) for word in words]
+    return tuple(Argument(shlex.quote(value), value) for value in values)
+
+
+def _with_shell_text(found: TemplateCommand, text: str, invocation: Invocation) -> TemplateCommand:
+    words, script_word = invocation.words, invocation.script_word
+    assert script_word
+    arguments = tuple(
+        Argument(word.text, word.expand({}) or word.text) for word in words[words.index(script_word) + 1 :]
+    )
+    before, after, powershell = text[: words[0].start], text[words[-1].end :], ""
+    if before == _BEFORE_POWERSHELL and after.startswith("; "):
+        before, after, powershell = "", "", after.removeprefix("; ").partition(" '--")[0]
+    return found._replace(
+        arguments=arguments, before=before, after=after, powershell=powershell, script_word=script_word.text
+    )

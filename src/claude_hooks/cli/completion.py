@@ -10,13 +10,15 @@ def templates(incomplete: str) -> list[str]:
 
 
 def hooks(incomplete: str) -> list[tuple[str, str]]:
+    from claude_hooks.install.naming import unambiguous_script_names
     from claude_hooks.install.scope import readable_scopes
     from claude_hooks.report.hooks import short_action
     from claude_hooks.report.terminal import one_line
     from claude_hooks.settings.setup import Setup
 
-    offered = {}
-    for scope in readable_scopes(Setup(Places.find(Machine.detect())), lambda _: None):
+    scopes = readable_scopes(Setup(Places.find(Machine.detect())), lambda _: None)
+    offered = dict.fromkeys(unambiguous_script_names(scopes), "script")
+    for scope in scopes:
         for hook in scope.hooks:
             template = scope.template_of(hook)
             offered[hook.id] = one_line(f"{hook.event} {template or short_action(hook, 40)}", 60)

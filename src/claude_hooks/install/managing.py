@@ -7,6 +7,7 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
+from claude_hooks.install.naming import names_of, refuse_ambiguous
 from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import Scope, readable_scopes, takes_only_deferred_work
 from claude_hooks.install.updating import adopt
@@ -18,14 +19,14 @@ Selection = list[tuple[Editor, list[Hook]]]
 
 
 def select(plan: Plan, names: list[str], layer: str | None = None, event: str | None = None) -> Selection:
-    """The hooks with these ids, and all handlers of these templates, by the scope that holds them."""
+    """The hooks with these ids, and all handlers of these templates or scripts, by the scope that holds them."""
     setup = Setup(plan.places, plan)
     unreadable: list[str] = []
     scopes = readable_scopes(setup, unreadable.append)
-    known = [(scope, hook, scope.template_of(hook)) for scope in scopes for hook in scope.hooks]
+    known = [(scope, hook, names_of(scope, hook)) for scope in scopes for hook in scope.hooks]
     chosen: dict[Scope, dict[str, Hook]] = {}
     for name in names:
-        named = [(scope, hook) for scope, hook, template in known if name in (hook.id, template)]
+        named = [(scope, hook) for scope, hook, its_names in known if name in its_names]
         found = [(scope, hook) for scope, hook in named if layer in (None, scope.layer) and event in (None, hook.event)]
         if unreadable and not any(layer or name == hook.id or scope.layer == "project" for scope, hook in found):
             raise Refusal(unreadable[0])
@@ -33,10 +34,9 @@ def select(plan: Plan, names: list[str], layer: str | None = None, event: str | 
             where = ", ".join(dict.fromkeys(f"on {hook.event} in {scope.layer} scope" for scope, hook in named))
             raise Refusal(f"{name} is not installed there, only {where}")
         if not found:
-            raise _not_found(
-                setup, scopes, name, [word for _, hook, template in known for word in (hook.id, template) if word]
-            )
-        # Like every writer, a template's name means the project unless it is installed only elsewhere.
+            raise _not_found(setup, scopes, name, [word for _, _, its_names in known for word in its_names])
+        refuse_ambiguous(name, found)
+        # Like every writer, a name means the project unless it is installed only elsewhere.
         layers = {scope.layer for scope, _ in found}
         if len(layers) > 1 and "project" not in layers:
             raise Refusal(f"{name} is installed in user and in local scope; choose one with --scope")

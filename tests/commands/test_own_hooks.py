@@ -3,12 +3,8 @@ import os
 import pytest
 
 from claude_hooks.spec.events import EVENTS
+from support.own_hooks import only_handler, provide_node
 from support.world import SETTINGS
-
-
-def only_handler(world):
-    (entry,) = world.json("list")["handlers"]
-    return entry["handler"]
 
 
 @pytest.mark.parametrize(
@@ -83,13 +79,14 @@ def test_a_copied_script_overwrites_nothing_and_its_original_is_untouched(world)
     world.write(".claude/hooks/check.py", "mine")
     original = world.write("~/check.py", "print('hello')\r\n")
     world.ok("add", "--script", original, "--event", "SessionStart")
-    assert only_handler(world)["command"] == 'python3 "$CLAUDE_PROJECT_DIR"/.claude/hooks/check-2.py'
+    assert only_handler(world)["command"].endswith('python3 "$CLAUDE_PROJECT_DIR"/.claude/hooks/check-2.py')
     assert world.read(".claude/hooks/check.py") == "mine"
     assert not os.access(original, os.X_OK)
 
 
-@pytest.mark.parametrize("lang", ["python", "sh"])
+@pytest.mark.parametrize("lang", ["python", "sh", "js"])
 def test_a_starter_for_every_event_is_healthy_and_blocks_nothing(world, lang):
+    provide_node(world, lang)
     world.commit()
     for event in EVENTS:
         world.ok(
@@ -107,9 +104,10 @@ def test_a_starter_for_every_event_is_healthy_and_blocks_nothing(world, lang):
     assert len(world.git("worktree", "list").splitlines()) == 1
 
 
-@pytest.mark.parametrize(("lang", "empty"), [("python", 'reason = ""'), ("sh", 'reason=""')])
+@pytest.mark.parametrize(("lang", "empty"), [("python", 'reason = ""'), ("sh", 'reason=""'), ("js", 'reason = ""')])
 @pytest.mark.parametrize("event", ["PreToolUse", "PermissionRequest", "UserPromptSubmit", "Stop", "PostToolUseFailure"])
 def test_a_starters_answer_takes_effect(world, lang, empty, event):
+    provide_node(world, lang)
     world.ok("new", "mine", "--event", event, "--lang", lang)
     (script,) = world.path(".claude/hooks").glob("mine.*")
     script.write_text(script.read_text().replace(empty, empty[:-1] + 'say \\"no\\""'))
@@ -126,8 +124,9 @@ def test_new_overwrites_nothing(world):
 
 
 @pytest.mark.client
-@pytest.mark.parametrize("lang", ["python", "sh"])
+@pytest.mark.parametrize("lang", ["python", "sh", "js"])
 def test_worktrees_still_work_with_the_starters(world, lang):
+    provide_node(world, lang)
     world.ok("new", "make", "--event", "WorktreeCreate", "--lang", lang)
     world.ok("new", "drop", "--event", "WorktreeRemove", "--lang", lang)
     world.commit()

@@ -118,7 +118,7 @@ def test_building_a_hook_with_a_matcher_that_is_checked_as_it_is_typed(world):
     terminal.answer("For which tool", DOWN * 5 + ENTER).answer("Matcher", "bash").answer(
         "case-sensitive", "\x15Bash|Read" + ENTER
     )
-    terminal.answer("What should run", DOWN * 3 + ENTER).answer("The command", "true" + ENTER)
+    terminal.answer("What should run", DOWN * 4 + ENTER).answer("The command", "true" + ENTER)
     assert terminal.answer("Who is it for", DOWN + ENTER).answer("Make this change").finish() == 0
     assert world.settings(LOCAL_SETTINGS) == hooks("PreToolUse", "true", matcher="Bash|Read")
     assert "claude-hooks add --command true --event PreToolUse --matcher 'Bash|Read' --scope local" in terminal.text

@@ -145,7 +145,9 @@ def new(
     event: Annotated[
         str, typer.Option("--event", metavar="EVENT", autocompletion=options.complete_event, help="When it runs.")
     ],
-    lang: Annotated[Literal["python", "sh"] | None, typer.Option(help="The language; python by default.")] = None,
+    lang: Annotated[
+        Literal["python", "sh", "js"] | None, typer.Option(help="The language; by default the name's, or python.")
+    ] = None,
     matcher: Matcher = None,
     condition: Condition = None,
     timeout: Timeout = None,

@@ -1,23 +1,17 @@
 """Registering a hook of the user's own."""
 
-import os
 import re
-import shlex
 from pathlib import Path
 from typing import Any
 
 from claude_hooks.errors import Refusal, UsageError
-from claude_hooks.files import Content
-from claude_hooks.install import git, sharing
+from claude_hooks.install import script_commands
 from claude_hooks.install.adding import check_matcher
-from claude_hooks.install.bundles import runnable
+from claude_hooks.install.dependencies.finding import find_dependencies
 from claude_hooks.install.editor import Editor, check_handler, group_of
-from claude_hooks.install.placing import is_taken, named_scripts, numbered
+from claude_hooks.install.script_copying import copy_script
 from claude_hooks.settings.source import Hook, describe_action
 from claude_hooks.spec.events import EVENTS
-
-_INTERPRETERS = {".py": "python3", ".sh": "bash", ".bash": "bash", ".rb": "ruby", ".pl": "perl"}
-_INTERPRETERS |= dict.fromkeys((".js", ".mjs", ".cjs"), "node")
 
 
 def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[str, Any]) -> Hook:
@@ -29,7 +23,8 @@ def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[s
 
     def is_same(hook: Hook) -> bool:
         same_calls = (hook.matcher or "*", hook.handler.get("if")) == (matcher or "*", handler.get("if"))
-        same_action = (hook.handler.get("type"), hook.action) == (handler["type"], describe_action(handler))
+        same_text = (hook.handler.get("type"), hook.action) == (handler["type"], describe_action(handler))
+        same_action = same_text or script_commands.is_earlier_form_of(editor, hook.handler, handler)
         return hook.event == event and same_calls and same_action and not hook.dropped_by
 
     editor.put_back(list(filter(is_same, editor.disabled_hooks)))
@@ -37,6 +32,9 @@ def add_handler(editor: Editor, event: str, matcher: str | None, handler: dict[s
     fields = {
         key: value for key, value in ((present.handler if present else {}) | handler).items() if value is not None
     }
+    if "args" not in handler and present and present.action != describe_action(handler):
+        # It replaces the same script in exec form.
+        fields.pop("args", None)
     check_handler(fields)
     if not present:
         return editor.register(event, group_of(matcher, fields))
@@ -58,54 +56,32 @@ def own_action(kind: str, text: str) -> dict[str, Any]:
 def script_handler(editor: Editor, script: Path, arguments: list[str], exec_form: bool) -> dict[str, Any]:
     """Makes the script runnable from this scope, and returns the handler that runs it."""
     plan = editor.plan
-    content = plan.read(script)
-    if not content:
+    if not plan.read(script):
         raise Refusal(f"{script}: no such file")
     script = plan.target(script.parent) / script.name
-    if editor.layer == "user":
-        is_in_place = editor.places.is_personal(script) or script.is_relative_to(plan.target(editor.folder))
+    if _is_in_place(editor, script):
+        editor.needed.append(script)
     else:
-        is_in_place = plan.target(script).is_relative_to(editor.places.project)
-    if not is_in_place:
-        name, script = script.name, copy_in(editor, script, content)
-        if script.name != name:
-            plan.warnings.append(f"another {name} is in that folder already, so this one is named {script.name}")
-        content = plan.read(script) or content
-    interpreter = [] if content.data.startswith((b"#!", b"\x7fELF")) else _interpreter(script)
-    if not interpreter:
+        script = _copy_in(editor, script)
+    if script_commands.can_start_itself(editor, script):
         plan.make_executable(script, anywhere=editor.anywhere)
-    editor.needed.append(script)
-    if exec_form:
-        words = [*interpreter, editor.argument_for(script), *arguments]
-        return {"type": "command", "command": words[0], "args": words[1:]}
-    return {
-        "type": "command",
-        "command": " ".join([*interpreter, editor.word_for(script), *map(shlex.quote, arguments)]),
-    }
+    return script_commands.handler_for(editor, script, arguments, exec_form)
 
 
-def _interpreter(script: Path) -> list[str]:
-    if script.suffix not in _INTERPRETERS:
-        raise Refusal(f"{script}: nothing says how to run this file. Give it a first line such as #!/bin/sh")
-    return [_INTERPRETERS[script.suffix]]
+def _is_in_place(editor: Editor, script: Path) -> bool:
+    plan = editor.plan
+    if editor.layer == "user":
+        return editor.places.is_personal(script) or script.is_relative_to(plan.target(editor.folder))
+    return plan.target(script).is_relative_to(editor.places.project)
 
 
-def copy_in(editor: Editor, origin: Path, content: Content, is_data: bool = False) -> Path:
-    """Under the first name that is free or holds the same already."""
-    name = origin.name
-    data = runnable(name, content.data)
-    for path in (editor.scripts_folder / candidate for candidate in numbered(name)):
-        found = editor.plan.read(path) if not os.path.isdir(path) else None
-        if found and found.data == data:
-            return path
-        if not is_taken(editor, path) and path not in named_scripts(editor, path.name):
-            sharing.check_copy(editor, origin, data, is_data)
-            write_script(editor, path, data, content.mode)
-            return path
-    raise AssertionError
-
-
-def write_script(editor: Editor, path: Path, data: bytes, mode: int) -> None:
-    editor.plan.write(path, data, new_mode=mode & 0o777 | 0o600, anywhere=editor.anywhere)
-    if editor.layer == "project":
-        git.keep_line_ends(editor.plan, path)
+def _copy_in(editor: Editor, script: Path) -> Path:
+    plan = editor.plan
+    needs = find_dependencies(plan, script)
+    copy = copy_script(editor, needs, script.name)
+    if copy.name not in (script.name, needs.script.name):
+        plan.warnings.append(f"another {script.name} is in that folder already, so this one is named {copy.name}")
+    if needs.left_behind:
+        names = ", ".join(editor.places.show(path) for path in needs.left_behind[:3])
+        plan.warnings.append(f"{script.name} finds {names} from its own folder. Its copy will look from the new one")
+    return copy

@@ -19,17 +19,21 @@ from claude_hooks_runtime.credential_context import NamedValue, named_values, sp
 _PRIVATE_STEMS = ("secret", "secrets", "credentials", "creds", "passwords", "tokens")
 
 
-def check_copy(goal: Editor, origin: Path, data: bytes, is_data: bool = False) -> None:
-    """`data` is the content of `origin`. A secret in a file that is not code cannot be told by its look."""
+def check_copy(goal: Editor, origin: Path, data: bytes, is_data: bool = False, copy: Path | None = None) -> None:
+    """`data` is the content of `origin`, and `copy` where it would go.
+
+    A secret in a file that is not code cannot be told by its look.
+    """
     if goal.layer != "project":
         return
+    folder = goal.places.show(copy.parent if copy else goal.scripts_folder)
     if is_data or origin.name.endswith(".env") or origin.stem.lstrip("._").lower() in _PRIVATE_STEMS:
-        _refuse(origin, "may be private")
+        _refuse(origin, "may be private", folder)
     text = decode(data).text
     start = min(_credential_starts(text), default=None)
     if start is not None:
         line = text.count("\n", 0, start) + 1
-        _refuse(origin, f"seems to hold a credential in line {line}")
+        _refuse(origin, f"seems to hold a credential in line {line}", folder)
 
 
 def check_template(goal: Editor, template: Template, bundle: Bundle) -> None:
@@ -52,10 +56,10 @@ def check_handler(goal: Editor, hook: Hook) -> None:
         )
 
 
-def _refuse(origin: Path, cause: str) -> NoReturn:
+def _refuse(origin: Path, cause: str, folder: str) -> NoReturn:
     raise Refusal(
         f"the hook needs {origin}, which {cause}, and the team shares project scope. Use local scope, or have the "
-        "hook read its secrets from the environment. If the team may have the file, copy it to .claude/hooks first"
+        f"hook read its secrets from the environment. If the team may have the file, copy it to {folder} first"
     )
 
 

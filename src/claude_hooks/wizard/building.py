@@ -8,7 +8,7 @@ from claude_hooks.errors import Refusal
 from claude_hooks.install.adding import check_matcher
 from claude_hooks.install.editor import Editor, check_handler, writable_source
 from claude_hooks.install.own_hooks import add_handler, own_action, script_handler
-from claude_hooks.install.starters import add_starter, check_name
+from claude_hooks.install.starters import SUFFIXES, add_starter, check_name
 from claude_hooks.operations import finish_adding
 from claude_hooks.spec.events import EVENTS, Event
 from claude_hooks.spec.tools import TOOLS
@@ -26,6 +26,7 @@ _USUAL_TOOLS = {
 _KINDS = {
     "python": ("command", "A new Python script, written for me to fill in", "Its name:"),
     "sh": ("command", "A new shell script, written for me to fill in", "Its name:"),
+    "js": ("command", "A new JavaScript script, written for me to fill in", "Its name:"),
     "script": ("command", "A script that I have", "Its path:"),
     "command": ("command", "A shell command", "The command:"),
     "prompt": ("prompt", "A question for a model", "The question:"),
@@ -45,7 +46,7 @@ def ask_own_hook(plan: Plan, scope: str | None) -> Proposal:
     scope = scope or asking.scope(writable_scopes(plan.places))
     editor = Editor(plan, writable_source(plan, scope))
     before = {hook.id for hook in editor.source.hooks}
-    if kind in ("python", "sh"):
+    if kind in SUFFIXES:
         hook, command = add_starter(editor, text, event, kind, matcher, {}), ["new", text, "--lang", kind]
     else:
         text = os.path.expanduser(text) if kind == "script" else text
@@ -92,8 +93,8 @@ def _check_typed(event: Event, matcher: str) -> None:
 
 
 def _check_action(kind: str, text: str) -> None:
-    if kind in ("python", "sh"):
-        check_name(text)
+    if kind in SUFFIXES:
+        check_name(text, kind)
     elif kind == "script":
         if not os.path.isfile(os.path.expanduser(text)):
             raise Refusal("there is no such file")

@@ -1,5 +1,7 @@
 """Hooks on a machine that has no home folder for the user, as in a container with an arbitrary uid."""
 
+import sys
+
 import pytest
 
 from support.installed import add, commands, fire, stand_in
@@ -18,13 +20,26 @@ def project_files(world):
 
 
 def forget_home(world):
-    world.env["PYTHONPATH"] = str(world.write(world.root / "site/sitecustomize.py", NO_PASSWORD_ENTRY).parent)
+    """The hooks run as `python3 -I -S -c CODE`, where no sitecustomize counts. So the patch goes in front of CODE."""
+    patch = world.write(world.root / "patch.py", NO_PASSWORD_ENTRY)
+    script = f"""#!/bin/sh
+[ "$1 $2 $3" = "-I -S -c" ] || exit 1
+code=$4
+shift 4
+exec "{sys.executable}" -I -S -c "$(cat '{patch}')
+$code" "$@"
+"""
+    folder = world.write(world.root / "oldest/python3", script, executable=True).parent
     del world.env["HOME"]
+    # Nothing runs unless the real home folder is out of reach.
+    found = world.call(folder / "python3", "-I", "-S", "-c", "import os; print(os.path.expanduser('~'))")
+    assert found.stdout == "~\n"
 
 
 @pytest.mark.parametrize("env", [{}, {"HOME": ""}, {"HOME": "relative"}, {"XDG_STATE_HOME": "relative"}], ids=str)
 def test_no_hook_writes_into_the_project(world, env):
     world.ok("add", "audit-log", "save-transcript", "notify", "format", "lint", "run-tests", "context")
+    add(world, "notify", via="terminal")  # which starts no second process
     stand_in(world, "ruff", "")
     edited = world.write("a.py", "a = 1\n")
     fields = {"transcript_path": str(edited), "tool_name": "Write", "tool_input": {"file_path": str(edited)}}

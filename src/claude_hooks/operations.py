@@ -105,8 +105,8 @@ def _update_scope(editor: Editor, names: list[str], overwrite: bool) -> list[Cha
     editor.save()
     if names and plan.changes != before:
         plan.notes.append(f"Updated {', '.join(names)} in {editor.layer} scope")
-        for name in names:
-            logs.note_log_folder(editor, name)
+    for name in names:
+        logs.note_log_folder(editor, name)
     if plan.changes != before:
         plan.notes += [f"Cleared away {name}, which is no longer in the {editor.layer} settings" for name in cleared]
     return held_back

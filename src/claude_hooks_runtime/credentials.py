@@ -1,9 +1,12 @@
 """What a credential looks like: finding one, and masking it.
 
-`find` runs before every write and command, so it loads `re` only for a text that shows a sign of one.
+`find` runs before every write and command, so it compiles a pattern only for a text that shows a sign of it.
 """
 
 from __future__ import annotations
+
+import re
+from itertools import islice
 
 from claude_hooks_runtime import credential_names as names
 from claude_hooks_runtime import credential_shapes as shapes
@@ -11,13 +14,11 @@ from claude_hooks_runtime import credential_shapes as shapes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from re import Match
 
     Found = tuple[str, int, int]
     """What it is, and where it starts and ends."""
 
 MASK = "***"
-_SHORT_TEXT = 200_000  # Beyond this, looking for signs costs more than loading `re`.
 _NAME_ENDS = ("key", "token", "secret", "password", "bearer")
 _WORD_BYTES = bytes(code if chr(code).isalnum() or chr(code) in "_+/.-" else 32 for code in range(128)).ljust(256)
 _NO_DIGITS = dict.fromkeys(b"0123456789")
@@ -31,8 +32,6 @@ def find(text: str) -> Iterator[Found]:
 
 def hard_coded_lines(text: str, most: int = 20) -> set[int]:
     """Indexes of lines of code that have a credential, or give a quoted word to a name that marks one."""
-    from itertools import islice
-
     from claude_hooks_runtime.credential_context import named_values
 
     sure = (start for _, start, _ in find(text))
@@ -85,31 +84,18 @@ def merged(found: list[tuple[int, int]]) -> list[tuple[int, int]]:
     return joined
 
 
-def _matches(pattern: str, text: str) -> Iterator[Match[str]]:
-    import re
-
+def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
     return re.finditer(pattern, text, re.ASCII)
 
 
 def _tokens(text: str) -> Iterator[Found]:
-    # Every token is a long word, so a short text is searched by its long words alone.
-    words = " ".join(_long_words(text)) if len(text) <= _SHORT_TEXT else None
-    for kind, starts, rest in shapes.TOKENS if words != "" else ():
+    for kind, starts, rest in shapes.TOKENS:
         for start in starts.split():
-            if start in text if words is None else start in words and _may_begin_word(start, words):
+            if start in text:
                 literal = start.replace(".", r"\.")
                 # The literal comes first, and the look at what precedes it second, because that is ten times as fast.
                 edge = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9A-F]{{2}}{literal}))"
                 yield from ((kind, *match.span()) for match in _matches(literal + edge + rest, text))
-
-
-def _long_words(text: str) -> list[str]:
-    return [word for word in text.encode("ascii", "replace").translate(_WORD_BYTES).decode().split() if len(word) >= 16]
-
-
-def _may_begin_word(start: str, words: str) -> bool:
-    """Not so `sk-` in `task-list`; but so after an escape such as \\n."""
-    return any(not before[-1:].islower() or before[-1] in "nrt" for before in words.split(start)[:-1])
 
 
 def _private_keys(text: str) -> Iterator[Found]:
@@ -119,7 +105,7 @@ def _private_keys(text: str) -> Iterator[Found]:
 
 def _remote_passwords(text: str) -> Iterator[Found]:
     """A stock password, or one for a database on this machine, is how examples and test set-ups are written."""
-    if len(text) > _SHORT_TEXT or any("@" in rest[:400].partition("\n")[0] for rest in text.split("://")[1:]):
+    if "://" in text and "@" in text:
         for match in _matches(shapes.URL_PASSWORD, text):
             password, host = match.groups()
             is_local = "." not in host or host.startswith(("127.", "0.0.0.0", "host.docker."))
@@ -132,7 +118,7 @@ def _random_values(text: str) -> Iterator[Found]:
     """A long random word given to a name such as `api_key`."""
     lower = text.encode("ascii", "replace").lower().decode()  # one character for each, so positions hold
     ends = [end for end in _NAME_ENDS if end in lower]
-    if not ends or (len(text) < _SHORT_TEXT and not any(map(_is_random, _long_words(text)))):
+    if not ends:
         return
     words = text.encode("ascii", "replace").translate(_WORD_BYTES).replace(b".", b" ")
     verdicts: dict[bytes, bool] = {}

@@ -1,8 +1,9 @@
-"""Wildcards, without the time that `fnmatch` and `glob` take to load `re`."""
+"""Wildcards as the shell reads them, and the files that they find."""
 
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatchcase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,22 +19,7 @@ def has_wildcard(text: str) -> bool:
 
 def matches(pattern: str, text: str) -> bool:
     """Whether `*`, `?` and `[…]` make the pattern cover the whole text. `*` also covers slashes."""
-    if "?" in pattern or "[" in pattern:
-        from fnmatch import fnmatchcase
-
-        return pattern == text or fnmatchcase(text, pattern.replace("[^", "[!"))
-    if "*" not in pattern:
-        return pattern == text
-    first, *middle, last = pattern.split("*")
-    position, end = len(first), len(text) - len(last)
-    if position > end or not text.startswith(first) or not text.endswith(last):
-        return False
-    for piece in middle:
-        position = text.find(piece, position, end)
-        if position < 0:
-            return False
-        position += len(piece)
-    return True
+    return pattern == text or (has_wildcard(pattern) and fnmatchcase(text, pattern.replace("[^", "[!")))
 
 
 def shell_matches(pattern: str, name: str) -> bool:

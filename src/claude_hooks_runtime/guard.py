@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`
 import gc
+import signal
 
 from claude_hooks_runtime import git
 from claude_hooks_runtime.shell.syntax import TooLarge
@@ -77,14 +77,14 @@ def ask_git(*question: str) -> list[str] | None:
 
 
 def _in_limited_time(examine: Callable[[], Answer | None]) -> Answer | None:
-    if not hasattr(_signal, "setitimer"):
+    if not hasattr(signal, "setitimer"):
         return examine()
-    _signal.signal(_signal.SIGPROF, _give_up)
-    _signal.setitimer(_signal.ITIMER_PROF, _PROCESSOR_SECONDS)
+    signal.signal(signal.SIGPROF, _give_up)
+    signal.setitimer(signal.ITIMER_PROF, _PROCESSOR_SECONDS)
     try:
         return examine()
     finally:
-        _signal.setitimer(_signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _give_up(*_: object) -> None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
-
-from claude_hooks_runtime import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,7 +102,7 @@ def run(respond: Callable[[Call], Answer | None]) -> None:
     except OSError as error:
         sys.exit(f"{script_name()}: {error}")
     if answer:
-        sys.stdout.write(quickjson.dumps(answer))
+        sys.stdout.write(json.dumps(answer))
         if answer.get("decision") == "block":  # A hook in the background wakes Claude only this way.
             sys.stderr.buffer.write(answer["reason"].encode("utf-8", "replace"))
             sys.exit(2)
@@ -111,7 +110,7 @@ def run(respond: Callable[[Call], Answer | None]) -> None:
 
 def _read_call() -> Call:
     try:
-        data = quickjson.loads(sys.stdin.buffer.read().decode("utf-8", "replace").removeprefix("\ufeff"))
+        data = json.loads(sys.stdin.buffer.read().decode("utf-8", "replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict) or not isinstance(data.get("tool_input") or {}, dict):

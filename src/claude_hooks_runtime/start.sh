@@ -15,7 +15,8 @@ run_built_in() {
     status=$?
     case $errors in
     *@STARTED@*)
-        printf '%s' "${errors#*@STARTED@}" >&2
+        errors=${errors#*@STARTED@}
+        [ -z "$errors" ] || printf '%s\n' "$errors" >&2
         exit "$status"
         ;;
     esac

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import site
@@ -9,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from glob import escape, glob
 
-from claude_hooks_runtime import quickjson
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.storage import read_text
 from claude_hooks_runtime.wording import listing
@@ -28,7 +28,7 @@ def missing_dependencies(project: Project) -> Iterator[str]:
 
 def _node(project: Project) -> list[str]:
     try:
-        package = quickjson.loads(read_text(f"{project.root}/package.json"))
+        package = json.loads(read_text(f"{project.root}/package.json"))
         names = [*package.get("dependencies", {}), *package.get("devDependencies", {})]
     except (ValueError, AttributeError, TypeError):
         return []

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
-from claude_hooks_runtime import quickjson
 from claude_hooks_runtime.hook import Call, Notice
 from claude_hooks_runtime.programs import capture, failure
 from claude_hooks_runtime.project import find_program
@@ -81,7 +81,7 @@ def _slack(call: Call, title: str, text: str) -> None:
     from http.client import HTTPException
     from urllib.request import Request, urlopen
 
-    body = quickjson.dumps({"text": _escaped(f"{title}: {text}"), "mrkdwn": False}).encode()
+    body = json.dumps({"text": _escaped(f"{title}: {text}"), "mrkdwn": False}).encode()
     try:
         urlopen(Request(webhook_url(call), body, {"Content-Type": "application/json"}), timeout=_SECONDS).close()
     except (OSError, ValueError, HTTPException) as error:  # The text of the last two may hold the URL.

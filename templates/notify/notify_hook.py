@@ -5,12 +5,12 @@ An `async` hook would not do: the client kills it when `claude -p` ends, before 
 
 from __future__ import annotations
 
+import json
 import os
 import subprocess
 import time
 
 import notify_turn
-from claude_hooks_runtime import quickjson
 from claude_hooks_runtime.credentials import mask
 from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.loader import own_command
@@ -86,7 +86,7 @@ def _detach(order: dict[str, object]) -> None:
     nowhere = subprocess.DEVNULL
     reader, writer = os.pipe()
     subprocess.Popen(own_command(), env=env, stdin=reader, stdout=nowhere, stderr=nowhere, start_new_session=True)
-    os.write(writer, quickjson.dumps(order).encode())
+    os.write(writer, json.dumps(order).encode())
     os.close(writer)
 
 

@@ -6,12 +6,12 @@ What those hooks decided shows only in the transcript, after all of them have en
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
 from collections.abc import Iterator
 
-from claude_hooks_runtime import quickjson
 from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.timestamps import timestamp
 
@@ -111,7 +111,7 @@ def _whole_records(file: BinaryIO) -> Iterator[Record]:
 
 def _parse(line: bytes) -> Record:
     try:
-        record = quickjson.loads(line.decode("utf-8", "replace"))
+        record = json.loads(line.decode("utf-8", "replace"))
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}

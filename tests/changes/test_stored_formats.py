@@ -39,8 +39,8 @@ def test_a_record_of_format_1(world):
     world.ok("update")
     world.ok("enable", "abc1234")
     lint, own = world.json("list")["handlers"]
-    assert (lint["template"], lint["handler"]["command"], own["handler"]["command"]) == ("lint", COMMAND, "echo off")
-    assert world.read(".claude/hooks/claude-hooks/lint.py") != SCRIPT
+    assert (lint["template"], lint["options"], own["handler"]["command"]) == ("lint", ["command=mine"], "echo off")
+    assert not world.path(".claude/hooks/claude-hooks/lint.py").exists()
     world.ok("remove", "lint", own["id"])
     assert world.snapshot() == {}
 

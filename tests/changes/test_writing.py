@@ -106,7 +106,7 @@ def test_a_kill_at_any_point_leaves_no_handler_without_its_files(world, command)
     assert not list(world.project.rglob("*.claude-hooks-new"))
 
 
-@pytest.mark.parametrize(("function", "step"), [("fsync", 1), ("fsync", 9), ("replace", 2), ("replace", 9)])
+@pytest.mark.parametrize(("function", "step"), [("fsync", 1), ("fsync", 5), ("replace", 2), ("replace", 5)])
 def test_a_full_disk_changes_nothing(world, function, step):
     world.write(SETTINGS, TEXT)
     before = world.snapshot()

@@ -6,7 +6,7 @@ import pytest
 from claude_hooks.install import catalogue
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, World, hooks
 
-SCRIPT = ".claude/hooks/claude-hooks/lint.py"
+SCRIPT = ".claude/hooks/claude-hooks/lint.hook"
 RECORD = ".claude/claude-hooks.toml"
 
 
@@ -36,7 +36,7 @@ def test_the_built_in_manifests_are_valid():
 
 def test_project_scope_holds_nothing_of_this_machine(world):
     world.ok("add", "lint", "--event", "PostToolUse")
-    assert handlers(world)[0]["command"].startswith(f'"$CLAUDE_PROJECT_DIR"/{SCRIPT}')
+    assert handlers(world)[0]["command"].startswith(f'bash "$CLAUDE_PROJECT_DIR"/{SCRIPT}')
     assert not any(str(world.root).encode() in data for data, _ in world.snapshot().values())
 
 
@@ -48,7 +48,7 @@ def test_a_second_add_changes_nothing_and_other_options_update_the_entry(world):
     world.ok("add", "lint", "--matcher", "Write", "--set", "fix=false")
     (group,) = world.settings()["hooks"]["PostToolUse"]
     assert (group["matcher"], group["hooks"][0]["timeout"]) == ("Write", 7)
-    assert group["hooks"][0]["command"].endswith("lint.py --command='my lint'")
+    assert group["hooks"][0]["command"].endswith("lint.hook --command='my lint'")
 
 
 def test_a_further_event_starts_with_the_same_options(world):
@@ -69,18 +69,16 @@ def test_a_new_matcher_leaves_the_users_handler_in_the_group_alone(world):
     ]
 
 
-@pytest.mark.parametrize("path", [".claude/hooks/lint.py", SCRIPT])
-@pytest.mark.parametrize("exists", [True, False])
-def test_the_users_own_lint_is_not_taken_for_ours(world, path, exists):
+@pytest.mark.parametrize("path", [".claude/hooks/lint.py", ".claude/hooks/claude-hooks/lint.py"])
+def test_the_users_own_lint_is_not_taken_for_ours(world, path):
     world.write(SETTINGS, hooks("PostToolUse", f'python3 "$CLAUDE_PROJECT_DIR/{path}"'))
-    if exists:
-        world.write(path, "print('mine')\n")
+    world.write(path, "print('mine')\n")
     before = world.snapshot()
-    assert world.run("remove", "lint").returncode == 1
+    assert [entry["template"] for entry in world.json("list")["handlers"]] == [None]
     world.ok("add", "lint")
     assert len(handlers(world)) == 2
-    assert world.path(path).exists() == exists
-    world.ok("remove", "lint")
+    ours = [entry["id"] for entry in world.json("list")["handlers"] if entry["template"]]
+    world.ok("remove", *ours)
     assert world.snapshot() == before
 
 
@@ -93,7 +91,7 @@ def test_an_edited_script_is_neither_overwritten_nor_deleted(world):
     assert world.read(SCRIPT) == edited
 
 
-def test_the_marker_finds_a_hook_whose_record_is_lost(world):
+def test_the_command_finds_a_hook_whose_record_is_lost(world):
     world.ok("add", "lint", "--set", "command=mine")
     world.path(RECORD).unlink()
     before = world.read(SETTINGS)
@@ -108,7 +106,7 @@ def test_shared_files_stay_while_anything_uses_them(world):
     world.ok("remove", "format")
     world.ok("remove", "lint", "--event", "Stop")
     assert "found" in lint_with(world, handlers(world)[0]["command"])
-    assert not world.path(".claude/hooks/claude-hooks/format.py").exists()
+    assert not world.path(".claude/hooks/claude-hooks/format.hook").exists()
 
 
 @pytest.mark.parametrize(
@@ -139,7 +137,7 @@ def test_refusals(world, arguments, words):
 
 def test_local_scope_stays_out_of_git(world):
     world.ok("add", "lint", "--scope", "local")
-    assert handlers(world, file=LOCAL_SETTINGS)[0]["command"].startswith(f'"{world.project}/.claude/hooks/')
+    assert handlers(world, file=LOCAL_SETTINGS)[0]["command"].startswith(f'bash "{world.project}/.claude/hooks/')
     assert world.git("status", "--porcelain") == ""
 
 
@@ -160,7 +158,7 @@ def test_odd_paths_and_option_values_stay_text(tmp_path, scope):
 
 def test_user_scope_follows_the_home_directory(world):
     world.ok("add", "lint", "--scope", "user")
-    assert handlers(world, file=USER_SETTINGS)[0]["command"].startswith('"$HOME"/.claude/hooks/')
+    assert handlers(world, file=USER_SETTINGS)[0]["command"].startswith('bash "$HOME"/.claude/hooks/')
     assert not world.path(".claude").exists()
 
 
@@ -193,8 +191,9 @@ def test_add_says_when_hooks_are_switched_off(world):
 
 
 def test_a_guard_that_cannot_start_is_not_registered(world):
+    (world.root / "bash").symlink_to(shutil.which("bash"))
     done = world.run("add", "guard-bash", PATH=str(world.root))
-    assert (done.returncode, "python3" in done.stderr) == (1, True)
+    assert (done.returncode, "no Python 3.9" in done.stderr) == (1, True)
     assert world.snapshot() == {}
 
 
@@ -207,7 +206,16 @@ def test_comments_in_the_record_survive(world):
 
 
 @pytest.mark.parametrize(
-    "text", ["format = 2", "format = ", "templates = 3", '[templates.a]\nevents = {}\nscript = "../x"']
+    "text",
+    [
+        "format = 3",
+        "format = ",
+        "a." * 3000 + "a = 1",
+        "a = " + "[" * 3000 + "]" * 3000,
+        "templates = 3",
+        '[templates.a]\nevents = {}\nscript = "../x"',
+    ],
+    ids=range(6),
 )
 def test_a_record_that_cannot_be_used_is_named(world, text):
     world.write(RECORD, text)

@@ -2,10 +2,11 @@ import itertools
 
 import pytest
 
+from support.installed import from_release
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, hooks
 
 RECORD = ".claude/claude-hooks.toml"
-SCRIPT = ".claude/hooks/claude-hooks/lint.py"
+SCRIPT = ".claude/hooks/claude-hooks/lint.hook"
 HAND_WRITTEN = """{
 \t"hooks": {
 \t\t"Stop": [{ "note": "why", "hooks": [{ "type": "command", "command": "echo alone", "extra": 1.50 }] }],
@@ -161,7 +162,7 @@ def test_move_takes_scripts_along(world, origin, goal):
     assert {entry["layer"] for entry in listed(world).values()} == {goal}
     seen = world.json("test", "SessionStart")["claude_sees"]
     assert ("greetings" in seen, "remember the milk" in seen) == (True, True)
-    assert len(list(world.home.rglob("greet.sh"))) == len(list(world.home.rglob("context.py"))) == 1
+    assert len(list(world.home.rglob("greet.sh"))) == len(list(world.home.rglob("context.hook"))) == 1
     assert "up to date" in world.ok("update").stdout
     world.ok("doctor", "--strict")
 
@@ -249,37 +250,28 @@ def test_a_record_does_not_choose_where_a_move_writes(world):
     world.ok("add", "lint")
     folder = world.path(SCRIPT).parent
     (folder / "a/b/c/d").mkdir(parents=True)
-    (folder / "link").symlink_to("a/b/c/d")
+    (folder / "lint").symlink_to("a/b/c/d")
     world.write(folder / "planted", "text")
-    world.write(RECORD, world.read(RECORD).replace("files = [", 'files = ["link/../../../../planted",'))
+    world.write(RECORD, world.read(RECORD) + '[files]\n"lint/../../../../planted" = "0"\n')
     world.ok("move", "lint", "--to", "user")
     assert not world.path("~/planted").exists()
-
-
-def age(world, name):
-    """Make an installed file look as an earlier release left it."""
-    from claude_hooks.install.bundles import digest
-
-    path = world.path(f".claude/hooks/claude-hooks/{name}")
-    current = path.read_bytes()
-    path.write_bytes(current + b"# old\n")
-    record = world.read(".claude/claude-hooks.toml")
-    world.write(".claude/claude-hooks.toml", record.replace(digest(current), digest(path.read_bytes())))
-    return path
 
 
 def test_update_refreshes_the_runtime_and_keeps_options(world):
     world.ok("add", "lint", "--set", "command=mine", "--matcher", "Write", "--timeout", "3")
     current = world.snapshot()
-    age(world, "claude_hooks_runtime/hook.py")
+    world.ok("update", "--check")
+    from_release(world, "0.1.9")
     world.path(SCRIPT).unlink()
+    aged = world.snapshot()
+    assert (world.run("update", "--check").returncode, world.snapshot()) == (1, aged)
     world.ok("update")
     assert world.snapshot() == current
 
 
 def test_update_shows_a_diff_rather_than_overwrite_an_edit(world):
     world.ok("add", "lint")
-    path = age(world, "lint_hook.py")
+    path = from_release(world, "0.1.9")
     path.write_text(path.read_text() + "# mine\n")
     assert "-# mine" in world.ok("update").stdout
     assert "# mine" in path.read_text()

@@ -98,11 +98,12 @@ class Sequences(RuleBasedStateMachine):
         assert BYSTANDER in self.world.read(SETTINGS)
         for entry in self.listed().values():
             if entry["template"]:
-                word = entry["handler"]["command"].partition(".py")[0].replace('"', "") + ".py"
-                word = word.replace("$HOME", str(self.world.home)).replace(
-                    "$CLAUDE_PROJECT_DIR", str(self.world.project)
+                word = (
+                    entry["handler"]["command"].removeprefix("bash ").partition(".hook")[0].replace('"', "") + ".hook"
                 )
-                assert (Path(word).exists(), Path(word).with_name("claude_hooks_runtime").is_dir()) == (True, True)
+                word = word.replace("$HOME", str(self.world.home))
+                script = Path(word.replace("$CLAUDE_PROJECT_DIR", str(self.world.project)))
+                assert (script.exists(), script.with_name("runtime").exists()) == (True, True)
 
     def teardown(self):
         while self.run("undo"):

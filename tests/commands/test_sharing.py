@@ -73,9 +73,9 @@ def test_move_does_not_publish_a_sourced_file(world, name, text):
 
 def test_move_does_not_publish_a_credential_that_was_edited_into_a_template(world):
     world.ok("add", "notify", "--event", "Stop", "--scope", "user")
-    name = "~/.claude/hooks/claude-hooks/notify_channels.py"
-    world.write(name, world.read(name) + 'PASSWORD = "swordfish"\n')
-    assert "notify_channels.py, which seems to hold a credential" in move_only_hook(world).stderr
+    name = "~/.claude/hooks/claude-hooks/notify.hook"
+    world.write(name, world.read(name) + 'PASSWORD="swordfish"\n')
+    assert "notify.hook, which seems to hold a credential" in move_only_hook(world).stderr
     assert not world.path(".claude").exists()
 
 

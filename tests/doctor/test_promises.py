@@ -9,8 +9,9 @@ from claude_hooks.doctor.finding import Fix, Problem, Rule, at
 from claude_hooks.doctor.fixing import mend
 from claude_hooks.jsontext.edits import Delete, Put
 from claude_hooks.wizard.mending import ask_fixes
-from support.diagnosis import findings, found, lay_out, places
+from support.diagnosis import findings, lay_out, places
 from support.faulty import ALLOW, HERE, UV
+from support.installed import unpack_format_1
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, hooks
 
 APPROVE = f"echo '{ALLOW}'"
@@ -243,14 +244,14 @@ def test_a_dropped_file_comes_back_with_a_list_of_what_stands_in_it(world):
 
 
 @pytest.mark.parametrize("damage", ["mode", "crlf"])
-def test_a_bundled_guard_is_still_repaired(world, damage):
-    world.ok("add", "guard-bash")
-    [script] = world.path(".claude/hooks/claude-hooks").glob("guard*bash.py")
+def test_a_guard_of_format_1_is_still_repaired(world, damage):
+    unpack_format_1(world)
+    script = world.path(".claude/hooks/claude-hooks/guard-bash.py")
     if damage == "mode":
         script.chmod(0o644)
     else:
         script.write_bytes(script.read_bytes().replace(b"\n", b"\r\n"))
-    assert found(world)
+    assert world.run("doctor", "--strict").returncode == 1
     world.ok("doctor", "--fix", "--strict")
 
 

@@ -5,13 +5,17 @@ import json
 import os
 import shutil
 import sys
+import tarfile
 import time
 from pathlib import Path
 
+from claude_hooks import __version__
+from claude_hooks.install import generated
 from support.needs import program
 from support.world import LOCAL_SETTINGS, REPOSITORY, SETTINGS, USER_SETTINGS
 
 OLDEST_PYTHON = shutil.which("python3.9", path=REPOSITORY / ".tools" / "bin")
+RUNTIME = ".claude/hooks/claude-hooks/runtime"
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
 
 
@@ -69,7 +73,7 @@ def fire(world, event, env=None, command=None, **fields):
     done = world.call("sh", "-c", command, stdin=json.dumps(payload), **env)
     answer = json.loads(done.stdout or "{}")
     is_block = answer.get("decision") == "block"
-    assert (done.returncode, done.stderr) == ((2, answer["reason"]) if is_block else (0, ""))
+    assert (done.returncode, done.stderr) == ((2, answer["reason"].rstrip("\n") + "\n") if is_block else (0, ""))
     return answer
 
 
@@ -97,3 +101,17 @@ def eventually(condition):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     return result
+
+
+def from_release(world, version):
+    """Make the installed runtime look as another release wrote it."""
+    path = world.path(RUNTIME)
+    first_line, _, rest = path.read_text().split("\n", 2)
+    path.write_bytes(generated._stamped(first_line + "\n", rest.replace(__version__, version, 1)))
+    return path
+
+
+def unpack_format_1(world):
+    """A project as release 0.1.0 left it. tests/changes/test_migration.py says what it holds."""
+    with tarfile.open(REPOSITORY / "tests/cases/format-1.tar.gz") as archive:
+        archive.extractall(world.project, filter="data")

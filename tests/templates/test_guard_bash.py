@@ -163,7 +163,7 @@ def test_the_client_keeps_the_work_and_runs_the_rest(guarded):
 
 @pytest.mark.client
 def test_a_broken_guard_blocks_until_doctor_repairs_it(guarded):
-    guarded.path(".claude/hooks/claude-hooks/guard-bash.py").chmod(0o644)
+    guarded.path(".claude/hooks/claude-hooks/guard-bash.hook").unlink()
     guarded.client(("Bash", {"command": "touch made"}))
     assert not guarded.path("made").exists()
     guarded.run("doctor", "--fix")

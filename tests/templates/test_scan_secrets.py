@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support.installed import TOKEN, add, commands, context_of, edit, fire, write_call
+from support.installed import TOKEN, add, context_of, edit, fire, write_call
 
 
 def decision(world, tool, **tool_input):
@@ -33,7 +33,7 @@ def test_a_prompt_with_a_credential_never_reaches_the_model(world):
 @pytest.mark.client
 def test_when_broken_it_stops_calls_but_not_prompts(world):
     add(world, "scan-secrets")
-    world.path(".claude/hooks/claude-hooks/scan_secrets_hook.py").unlink()
+    world.path(".claude/hooks/claude-hooks/runtime").unlink()
     assert world.client(("Bash", {"command": "ls"}))["tool_results"][0]["is_error"]
 
 
@@ -63,14 +63,3 @@ def test_after_an_edit_only_what_it_added_is_named(world):
     text = context_of(fire(world, "PostToolUse", tool_name="Edit", tool_input=change, tool_response=before))
     assert "a.py:3: what looks like a hard-coded secret" in text
     assert "hunter22" not in text and "leftover" not in text
-
-
-def test_an_ordinary_call_loads_no_regular_expressions(world):
-    add(world, "scan-secrets")
-    code = "@route('https://a.net/task-list')\ndef f(api_key, token):\n    return read_all_configuration(token)\n"
-    payload = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"content": code}}
-    [command] = commands(world, "PreToolUse")
-    env = {"CLAUDE_PROJECT_DIR": str(world.project)}
-    done = world.call("sh", "-c", f"python3 -S -X importtime {command}", stdin=json.dumps(payload), **env)
-    modules = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "claude_hooks_runtime.credentials" in modules and "re" not in modules

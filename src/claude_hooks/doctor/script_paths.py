@@ -18,6 +18,8 @@ _GENERATED = {"node_modules", ".venv", "venv", "dist", "build", "target", "vendo
 def missing_code(launch: Launch) -> int:
     """Python and dash exit 2 when they cannot open the script, which the client sees through only on a stop."""
     exits_2 = not launch.invocation.is_direct and language_of(launch.invocation.program or "") in ("python", "sh")
+    if launch.command.text.startswith(f"cat {launch.word.text} >/dev/null && "):  # as `add --script` writes it
+        return 1
     is_passed_on = not launch.context.status_lost and not launch.context.may_fail
     return 2 if exits_2 and is_passed_on and effects(launch.hook.event).takes_on_failure else 127
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from claude_hooks.dispatch.launching import uses_powershell
 from claude_hooks.install import generated, prompts
 from claude_hooks.install.bundles import bundle_of
 from claude_hooks.install.catalogue import Template
@@ -18,9 +17,8 @@ def with_command(
     scope: Scope, handler: Mapping[str, Any], command: TemplateCommand, template: Template | None
 ) -> dict[str, Any]:
     """The handler with this command. `template` is None where its source is not to be found."""
-    machine = scope.places.machine
     is_wrapped = bool(command.before or command.after)
-    if template and not is_wrapped and (command.powershell or uses_powershell(machine.env, machine.platform)):
+    if template and not is_wrapped and (command.powershell or scope.has_only_powershell):
         command = command._replace(
             powershell=start_in_powershell(scope, template, scope.own_folder, command.powershell)
         )
@@ -36,10 +34,9 @@ def prompt_for(template: Template, values: Mapping[str, Any]) -> str:
 
 def start_in_powershell(scope: Scope, template: Template, folder: Path, written: str = "") -> str:
     """Windows without Git Bash has no shell for our script, so there the command starts the interpreter itself."""
-    machine = scope.places.machine
     # A command that a teammate wrote for PowerShell keeps its interpreter on all other machines.
     python = written.partition(" ")[0]
-    if uses_powershell(machine.env, machine.platform):
+    if scope.has_only_powershell:
         python = python_name(scope.places) or "py"
     if template.origin == "built-in":
         return f"{python} -I -S {_powershell_word(scope, folder / generated.IMPORTER)} {template.name}"

@@ -33,8 +33,7 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -
     copied: set[Path] = set()
     moved = []
     for hook in hooks:
-        template = origin.template_of(hook)
-        if template:
+        if template := origin.template_of(hook):
             handler = _with_template(origin, hook, goal, template)
         else:
             handler = move_scripts(origin, hook, goal, copied)

@@ -108,7 +108,7 @@ def clear_unused(editor: Editor) -> list[str]:
     if not any(name.endswith(SCRIPT_SUFFIX) for name in mentioned):
         for name in (generated.IMPORTER, RUNTIME_FILE):
             delete_unedited(editor, name)
-    if not mentioned:
+    if not any(editor.template_at(editor.own_folder / name) for name in mentioned):
         for name in generated.GIT_FILES:
             delete_unedited(editor, name)
     return unused

@@ -24,7 +24,7 @@ def prove_start(
 ) -> None:
     """It runs a fresh copy, with the options as plain text, because what lies in the project may be a stranger's."""
     places = scope.places
-    env = {**places.machine.env, "CLAUDE_PROJECT_DIR": str(places.project), TRIAL_VARIABLE: "1"}
+    env = {**scope.client_environment, "CLAUDE_PROJECT_DIR": str(places.project), TRIAL_VARIABLE: "1"}
     arguments = tuple(Argument(shlex.quote(argument.value), argument.value) for argument in command.arguments)
     with tempfile.TemporaryDirectory(prefix="claude-hooks-") as scratch:
         folder = Path(scratch, scope.own_folder.name)
@@ -32,7 +32,7 @@ def prove_start(
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(file.data)
         plain = TemplateCommand(template.name, folder / generated.script_name(template.name), arguments)
-        if launching.uses_powershell(env, places.machine.platform):
+        if scope.has_only_powershell:
             plain = plain._replace(powershell=start_in_powershell(scope, template, folder))
         handler = {"command": plain.text(shlex.quote(plain.script.as_posix()))}
         try:
@@ -40,7 +40,9 @@ def prove_start(
         except launching.CannotStart as why:
             raise Refusal(f"the guard cannot start on this machine: {why}. Nothing was changed") from None
         event_text = json.dumps(payloads.build(event, places.project)).encode()
-        result = processes.run(words, event_text, scratch, env, _SECONDS)
+        result = processes.run(
+            words, event_text, scratch, launching.environment(handler, env, places.machine.platform), _SECONDS
+        )
     if generated.NO_PYTHON in result.stderr:
         raise Refusal(f"{template.name} would ask about every call, as {generated.NO_PYTHON}. Nothing was changed")
     if result.exit_code != 0:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from claude_hooks import shell
+from claude_hooks.dispatch.launching import uses_powershell
 from claude_hooks.errors import Refusal
 from claude_hooks.files import Files
 from claude_hooks.install import catalogue, prompts
@@ -13,6 +14,7 @@ from claude_hooks.install.catalogue import Template
 from claude_hooks.install.commands import TemplateCommand, read_command
 from claude_hooks.install.record import Installed, Record
 from claude_hooks.jsontext.document import Document, InvalidJson
+from claude_hooks.programs import GIT_BASH_VARIABLE
 from claude_hooks.settings.places import SCOPES, Places
 from claude_hooks.settings.scripts import known_variables
 from claude_hooks.settings.setup import Setup
@@ -38,6 +40,22 @@ class Scope:
     @cached_property
     def record(self) -> Record:
         return Record(self.files, self.layer, self.folder)
+
+    @cached_property
+    def has_only_powershell(self) -> bool:
+        """Whether this is Windows without Git Bash, where the client gives commands to PowerShell."""
+        machine = self.places.machine
+        return machine.platform == "win32" and uses_powershell(self.client_environment, machine.platform)
+
+    @cached_property
+    def client_environment(self) -> dict[str, str]:
+        """This machine's, with the place of Git Bash if the settings name one."""
+        env = dict(self.places.machine.env)
+        if self.places.machine.platform == "win32":
+            named = Setup(self.places, self.files).merged.get("env", {}).get(GIT_BASH_VARIABLE)
+            if isinstance(named, str) and not Path(named).is_relative_to(self.places.project):
+                env[GIT_BASH_VARIABLE] = named
+        return env
 
     def word_for(self, script: Path) -> str:
         """How a shell command in this scope names a file."""

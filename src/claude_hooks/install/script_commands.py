@@ -5,13 +5,11 @@ import shlex
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from claude_hooks.dispatch.launching import uses_powershell
 from claude_hooks.errors import Refusal
 from claude_hooks.install.editor import Editor
 from claude_hooks.programs import outside_program
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.scripts import invocations, language_of, script_paths
-from claude_hooks.settings.setup import Setup
 
 _INTERPRETERS = {".py": "python3", ".sh": "bash", ".bash": "bash", ".rb": "ruby", ".pl": "perl"}
 _INTERPRETERS |= dict.fromkeys((".js", ".mjs", ".cjs"), "node")
@@ -26,7 +24,7 @@ def can_start_itself(editor: Editor, script: Path) -> bool:
 
 
 def handler_for(editor: Editor, script: Path, arguments: list[str], exec_form: bool) -> dict[str, Any]:
-    if _has_only_powershell(editor):
+    if editor.has_only_powershell:
         # A shell command would be read by PowerShell here, and by sh on a teammate's machine. Exec form suits both.
         exec_form = True
     interpreter = _interpreter(editor, script, exec_form)
@@ -38,15 +36,6 @@ def handler_for(editor: Editor, script: Path, arguments: list[str], exec_form: b
     if interpreter and not _is_safe_without_script(interpreter):
         command = _after_check(path, command)
     return {"type": "command", "command": command}
-
-
-def _has_only_powershell(editor: Editor) -> bool:
-    machine = editor.places.machine
-    if not uses_powershell(machine.env, machine.platform):
-        return False
-    # The settings may say where Git Bash is.
-    settings_env = Setup(editor.places, editor.plan).merged.get("env", {})
-    return uses_powershell({**machine.env, **settings_env}, machine.platform)
 
 
 def _after_check(path: str, command: str) -> str:

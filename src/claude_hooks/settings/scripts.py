@@ -11,13 +11,13 @@ from claude_hooks.settings.places import Places
 from claude_hooks.spec.schema import PLACEHOLDER
 
 _INTERPRETER = re.compile(
-    r"(?:ba|da|z|k)?sh|python[\d.]*|node|bun|deno|tsx|ts-node|ruby|perl|php|pwsh|uv|npx|source|\."
+    r"(?:ba|da|z|k)?sh|python[\d.]*|py|node|bun|deno|tsx|ts-node|ruby|perl|php|pwsh|uv|npx|source|\."
 )
 _WRAPPERS = ("env", "exec", "nohup", "nice", "command")
 _SUBCOMMANDS = ("run", "python", "python3", "tsx", "ts-node")
 _INLINE_CODE = re.compile(r"-[a-zA-Z]*[cm]|-[ep]|--eval|--print|-Command")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)\Z")
-_LANGUAGES = {"sh": "sh", "dash": "sh", "bash": "bash", "python": "python", "node": "javascript"}
+_LANGUAGES = {"sh": "sh", "dash": "sh", "bash": "bash", "python": "python", "py": "python", "node": "javascript"}
 
 
 class Invocation(NamedTuple):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _IN_THIS_SHELL = {"eval", "source", "."}
 LAUNCHERS = {*SHELLS, *INTERPRETERS, *WRAPPERS, *CONTAINER_TOOLS, *_IN_THIS_SHELL}
 LAUNCHERS |= {"su", "watch", "ssh", "xargs", "parallel", "find"}
-# Inline code is looked into only if it holds one of these, because that takes `re`.
+# Inline code is looked into only if it holds one of these, because compiling its patterns takes time.
 _TELLING_WORDS = ("rm", "remove", "unlink", "delete", "open", "ile", "Path", "system", "exec", "subprocess", "dotenv")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from claude_hooks_runtime.shell.scanner import BLANKS, END, QUOTING, WORD_ENDS, Scanner, stop_table
+from claude_hooks_runtime.shell.scanner import BLANKS, END, QUOTING, WORD_ENDS, Scanner, any_of
 from claude_hooks_runtime.shell.syntax import BREAK, Block, Command, Parameter, Redirect, Substitution
 
 TYPE_CHECKING = False
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.shell.syntax import Node, Part, Word
 
 _COMMAND_ENDS = "\n;&|)" + END
-_COMMAND_STOPS = stop_table(_COMMAND_ENDS + QUOTING + "<>(#{~")
+_COMMAND_STOPS = any_of(_COMMAND_ENDS + QUOTING + "<>(#{~")
 _REDIRECTS = {"<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">", ""}
 _OPENERS = {"if": ("{", "fi"), "{": ("{", "}"), "while": ("while", "done"), "until": ("while", "done")}
 _FILLERS = {"then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}"}
@@ -29,7 +29,6 @@ class Parser(Scanner):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.is_in_place = False
-        self._command_stops = self.ascii.translate(_COMMAND_STOPS)
         self._heredocs: list[tuple[Redirect, str, bool]] = []
 
     def statements(self, closer: str = "") -> list[Node]:
@@ -78,7 +77,7 @@ class Parser(Scanner):
         is_literal = True
         end = self.position
         while True:
-            stop = self._command_stops.find(0, self.position)
+            stop = self.next_stop(_COMMAND_STOPS)
             char, plain = text[stop], text[self.position : stop]
             ends_here = char in _COMMAND_ENDS and (char != "&" or text[stop + 1] != ">")
             descriptor = ""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from claude_hooks_runtime.shell.syntax import CLOSE, COMMA, OPEN, TILDE, UNKNOWN, Parameter, Substitution
 
 TYPE_CHECKING = False
@@ -18,19 +20,12 @@ _LONGEST_NAME = 64
 _LONGEST_BRACKET = 400
 
 
-def stop_table(characters: str) -> bytes:
-    """A table for `bytes.translate` that makes zeros of these characters.
-
-    `find(0, position)` on the result then skips ordinary text at the speed of C, with no need to load `re`.
-    """
-    table = bytearray(b"\1" * 256)
-    for code in characters.encode():
-        table[code] = 0
-    return bytes(table)
+def any_of(characters: str) -> re.Pattern[str]:
+    return re.compile(f"[{re.escape(characters)}]")
 
 
-_WORD_STOPS = stop_table(WORD_ENDS + QUOTING + "{,}~")
-_QUOTE_STOPS = stop_table('"\\$`' + END)
+_WORD_STOPS = any_of(WORD_ENDS + QUOTING + "{,}~")
+_QUOTE_STOPS = any_of('"\\$`' + END)
 
 
 def unescape(text: str) -> str:
@@ -47,16 +42,18 @@ class Scanner:
         self.text = text.replace(END, "") + "\n" + END * 2
         self.size = len(self.text) - 2
         self.position = 0
-        self.ascii = self.text.encode("ascii", "replace")
-        self._word_stops = self.ascii.translate(_WORD_STOPS)
-        self._quote_stops = self.ascii.translate(_QUOTE_STOPS)
+
+    def next_stop(self, stops: re.Pattern[str]) -> int:
+        """Where ordinary text ends. Every kind of stop includes END."""
+        found = stops.search(self.text, self.position)
+        return found.start() if found else -1
 
     def statements(self, closer: str = "") -> list[Node]:
         raise NotImplementedError
 
     def peek(self) -> str:
         """The next word, if it is written without quotes or expansions."""
-        end = self._word_stops.find(0, self.position)
+        end = self.next_stop(_WORD_STOPS)
         if end == self.position and self.text[end] in "{}":
             end += 1
         return self.text[self.position : end] if self.text[end] in WORD_ENDS else ""
@@ -66,7 +63,7 @@ class Scanner:
         parts: list[Part] = []
         is_literal = True
         while True:
-            stop = self._word_stops.find(0, self.position)
+            stop = self.next_stop(_WORD_STOPS)
             plain, char = text[self.position : stop], text[stop]
             self.position = stop
             if char == "(" and plain and plain[-1] in "!@*+?" and (pattern := self._extended_glob(plain)):
@@ -100,7 +97,7 @@ class Scanner:
         text = self.text
         parts: list[Part] = []
         while True:
-            stop = self._quote_stops.find(0, self.position)
+            stop = self.next_stop(_QUOTE_STOPS)
             parts.append(text[self.position : stop])
             char = text[stop]
             self.position = stop + (char != END)

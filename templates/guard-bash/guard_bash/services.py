@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from claude_hooks_runtime.shell.run import Options
 from guard_bash import places
 from guard_bash.hook import is_test_database
@@ -41,8 +43,6 @@ def _harmful_statement(run: Run) -> str:
     text = ";\n".join([*options.values(_STATEMENT_FLAGS), *options.operands, run.stdin]).lower()
     if not any(word in text for word in _HARMFUL_WORDS):
         return ""
-    import re
-
     if run.program.startswith("mongo"):
         found = re.search(_MONGO_HARM, re.sub(_SQL_DATA, "x", text), re.IGNORECASE)
         return found[1] or found[2] if found else ""

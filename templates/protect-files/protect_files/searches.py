@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import warnings
 
 from claude_hooks_runtime import globs
 from claude_hooks_runtime.guard import ask_git
@@ -86,11 +88,6 @@ def _finds(pattern: str, text: str) -> bool:
     """Errs towards yes: case is ignored, and the pattern is tried as text and as both kinds of regex."""
     if pattern.lower() in text.lower():
         return True
-    if pattern.replace("_", "").replace(" ", "").isalnum():
-        return False
-    import re
-    import warnings
-
     warnings.simplefilter("ignore")
     for spelling in (pattern, re.sub(r"\\([|(){}+?])", r"\1", pattern)):
         try:

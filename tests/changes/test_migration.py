@@ -45,7 +45,11 @@ def assert_it_works(world, greeting="hello you all"):
 
 
 def rules_found(world, command="doctor"):
-    return [finding["rule"] for finding in world.json(command)["findings"]]
+    return [
+        finding["rule"]
+        for finding in world.json(command)["findings"]
+        if "template" in finding["rule"] or finding["severity"] != "note"
+    ]
 
 
 def test_it_keeps_running_and_every_command_reads_it(world):

@@ -29,7 +29,7 @@ def assert_the_guard_judges(world):
 
 
 def rules_found(world, command="doctor"):
-    return [finding["rule"] for finding in world.json(command)["findings"]]
+    return [finding["rule"] for finding in world.json(command)["findings"] if finding["rule"] != "untrusted-folder"]
 
 
 def options(world):

@@ -66,7 +66,10 @@ def install_files(editor: Editor, template: Template, overwrite: bool = False) -
     held_back = placing.place(editor, files, overwrite)
     for name in [name for name in editor.record.digests if name.startswith(f"{template.name}/") and name not in files]:
         placing.delete_unedited(editor, name)
-    editor.needed += [editor.own_folder / name for name in files]
+    # The folder's .gitignore brings the generated files back in, unless git ignores the folder itself.
+    editor.needed += [
+        editor.own_folder / name for name in files if name == ".gitignore" or not files[name].is_generated
+    ]
     changed = {change.path for change in editor.plan.changes}
     if template.manifest.get("guard") and any(editor.own_folder / name in changed for name in files):
         _prove(editor, template, files)

@@ -134,7 +134,8 @@ def outdated_template(snapshot: Snapshot) -> Iterator[Problem]:
     """
     by_scope: dict[Scope, list[Installed]] = {}
     for each in snapshot.derived(_installed):
-        if each.is_old or {"outdated", "newer"} & set(each.files.values()):
+        is_stale = each.is_old or {"outdated", "newer"} & set(each.files.values())
+        if is_stale and not each.first("missing"):
             by_scope.setdefault(each.scope, []).append(each)
     for stale in by_scope.values():
         hook, names = stale[0].hook, ", ".join(dict.fromkeys(each.name for each in stale))

@@ -59,6 +59,12 @@ _IN_COMMANDS = (
     ("_authtoken ", r"_authToken +[\"']?([^\s\"'=]+)"),
     ("password is", r"(?i)\bpassword is:? +[\"'`]?((?=[^\s\d]{0,40}\d)[^\s\"'`]{6,})"),
     ("cookie", r"(?i)\bcookie: *([^\n\"'=]{1,100}=[^\n\"']+)"),
+    ("pwd=", r"(?i)(?:[;&?]|(?:-d|--data[\w-]{0,10}) \\?[\"']?)pwd=([^\s;&\"'\\]+)"),
+    ("curl", r"\bcurl\b[^\n|;]{0,500}? (?:-b|--cookie) +\\?[\"']?[\w.-]{1,100}=([^\n\"'\\ ]+)"),
+    ("sudo", r"\b(?:echo|printf) +(?:-n +)?[\"']?([^\s\"'|]+)[\"']? *\| *sudo +-\w{0,5}S"),
+    ("login(", r"\.login\([^,()\n]{1,100}, *[\"']([^\"'\n]+)[\"']"),
+    ("auth", r"(?:\bauth ?= ?|BasicAuth)\([^,()\n]{1,100}, *[\"']([^\"'\n]+)[\"']"),
+    ("sentry", r"://([0-9A-Za-z]{8,200})@[\w.-]{0,100}sentry"),
     # A key's body that is written a line at a time, or in comments.
     ("private key", r"(?<![A-Za-z0-9+/])([A-Za-z0-9+/]{60,}=*)"),
 )

@@ -38,6 +38,7 @@ def _with_own_command(scope: Scope, changes: list[Change]) -> None:
     for change in changes:
         if scope.defers(command, change.project.root):
             continue
+        change.keep_earlier()
         try:
             with scope.timing(command, change.project.root):
                 code, output = run_own_command(change.project, with_file(command), [change.path])

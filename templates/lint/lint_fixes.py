@@ -39,13 +39,15 @@ def apply_fixes(scope: Scope, job: Job[Linter], found: list[Finding], claudes: l
     for left_out, changes in groups.items():
         rules_to_fix = {rule for change in changes for rule in wanted[change.path]} - left_out
         texts = [(change, read_source(change.path) or "", change.own_lines) for change in changes]
+        for change in changes:
+            change.keep_earlier()
         job.tool.fix(replace(job, changes=changes), sorted(rules_to_fix), sorted(left_out))
         fixed += [change for change, text, own in texts if _keep_fix(change, text, own)]
     return fixed
 
 
 def _may_fix_now(scope: Scope, finding: Finding) -> bool:
-    return not finding.is_doubtful and (not scope.is_after_edit or has_final_fix(finding))
+    return not finding.is_doubtful and (not scope.is_in_mid_work or has_final_fix(finding))
 
 
 def _keep_fix(change: Change, text: str, own: frozenset[int]) -> bool:

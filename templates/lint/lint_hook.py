@@ -26,8 +26,10 @@ def respond(call: Call) -> Answer | None:
             if call.text("command"):
                 return lint_with_own_command(scope, changes)
             findings = _lint(scope, changes, earlier)
-    if scope.is_after_edit:
-        return _answer_after_edit(scope, findings)
+    if scope.is_after_edit or (scope.is_in_mid_work and not call.is_sent_back):
+        return _answer_in_mid_work(scope, findings)
+    if scope.is_in_mid_work:
+        findings = [found for found in findings if not is_normal_in_mid_work(found)]
     return answer_on_stop(scope, findings, "The linter found problems. Deal with them before you finish.")
 
 
@@ -60,10 +62,10 @@ def _check_and_fix(scope: Scope, job: Job[Linter], earlier: list[Handler]) -> li
     return claudes
 
 
-def _answer_after_edit(scope: Scope, findings: list[Finding]) -> Answer:
+def _answer_in_mid_work(scope: Scope, findings: list[Finding]) -> Answer:
     problems = [found for found in findings if not is_normal_in_mid_work(found)]
     unfinished = [] if scope.is_checked_on_stop else [found for found in findings if is_normal_in_mid_work(found)]
-    reminder = f"These can wait until your change is complete:\n{as_text(scope, unfinished)}" if unfinished else ""
+    reminder = f"These are normal while a change is under way:\n{as_text(scope, unfinished)}" if unfinished else ""
     if problems:
         return scope.send_back(f"The linter found problems.\n{as_text(scope, problems)}\n{reminder}".strip())
     if reminder:

@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-import time
-from contextlib import suppress
-from dataclasses import replace
-from typing import NamedTuple
-
-from claude_hooks_runtime.checks.copies import empty_copy
 from claude_hooks_runtime.checks.failures import errors_in, failures_in
+from claude_hooks_runtime.checks.related_tests import Reach
 from claude_hooks_runtime.checks.scope import MOST_FILES_COMPARED, Scope
 from claude_hooks_runtime.checks.suites import Suite, is_source, suites_for
 from claude_hooks_runtime.checks.toolchain import Program
 from claude_hooks_runtime.checks.tools import Job, run_own_command
 from claude_hooks_runtime.checks.turns import holding, turn
 from claude_hooks_runtime.hook import Answer, Call, Notice
-from claude_hooks_runtime.memory import Memory
-from claude_hooks_runtime.programs import TooSlow
 from claude_hooks_runtime.session.change import Change
 from claude_hooks_runtime.wording import listing, trim
-
-_QUICK_SECONDS = 5
-# A suite that was slow only because its build was cold gets another chance after this many seconds.
-_SLOW_FOR = 24 * 3600
-_MOST_FILES_NAMED = 200
-_LEAST_BASELINE_SECONDS = 30
+from run_tests_runs import Run, run_before, run_tests
 
 _NEW = "Tests fail after your changes. Fix the cause, or say why you cannot."
 _UNKNOWN = (
@@ -33,18 +21,10 @@ _UNKNOWN = (
 )
 
 
-class Run(NamedTuple):
-    code: int
-    output: str
-    is_whole: bool
-    seconds: float
-
-
 def respond(call: Call) -> Answer | None:
     with turn(call, "run-tests"):
         scope = Scope(call)
-    # A file that only appeared while a command ran is most often its output.
-    changes = [change for change in scope.changes if change.is_certain or is_source(change.path)]
+    changes = [change for change in scope.changes if not _is_output(change)]
     with holding(call, [change.path for change in changes]):
         pass  # Tests only read, and may take minutes in the background: they wait for a writer but hold up none.
     reports = []
@@ -53,12 +33,22 @@ def respond(call: Call) -> Answer | None:
             continue
         try:
             with scope.timing(job.tool.name, job.folder):
-                reports.append(_report(scope, job, _run(scope, job)))
+                reports.append(_report(scope, job, run_tests(scope, job)))
         except Notice as notice:
             scope.notices.append(str(notice))
     if any(reports):
         return scope.send_back(trim("\n\n".join(filter(None, reports))))
     return scope.quiet()
+
+
+def _is_output(change: Change) -> bool:
+    """Whether it is most likely what a program printed or left behind, as with `pytest > out.txt`."""
+    if is_source(change.path) or not change.writes:
+        return False
+    if not change.is_certain:
+        return True
+    is_from_program = all(write.kind in ("other", "meanwhile") for write in change.writes)
+    return is_from_program and not change.origin and not change.is_tracked
 
 
 def _jobs(scope: Scope, changes: list[Change]) -> list[Job[Suite]]:
@@ -76,68 +66,50 @@ def _jobs(scope: Scope, changes: list[Change]) -> list[Job[Suite]]:
     return list(jobs.values())
 
 
-def _own_command(job: Job[Suite], whole: bool) -> tuple[int, str]:
+def _own_command(job: Job[Suite], reach: Reach) -> tuple[int, str]:
     command = job.tool.command
     return run_own_command(job.project, command, job.files if "{file" in command else [], CI="1")
 
 
-def _run(scope: Scope, job: Job[Suite]) -> Run:
-    """The whole suite where it is asked for or quick, and otherwise the related tests."""
-    call = scope.call
-    if call.flag("whole") or call.text("command") or len(job.changes) > _MOST_FILES_NAMED:
-        return _timed(job, whole=True)
-    slow_since = Memory(call, "slow suite", job.tool.name, job.folder)
-    if not scope.is_after_edit and time.time() - float(slow_since.recall() or 0) > _SLOW_FOR:
-        with suppress(TooSlow):
-            return _timed(replace(job, limit=_QUICK_SECONDS), whole=True)
-        slow_since.keep(str(time.time()))
-    return _timed(job, whole=False)
-
-
-def _timed(job: Job[Suite], whole: bool) -> Run:
-    start = time.monotonic()
-    code, output = job.tool.run(job, whole)
-    return Run(code, output, whole, time.monotonic() - start)
-
-
 def _report(scope: Scope, job: Job[Suite], run: Run) -> str:
-    """What Claude is told. Failures that it knows of, or that were there before, go to the user alone."""
+    """What Claude is told. Failures that were there before, or that it knows of, go to the user alone."""
+    if run.code is None:
+        return _report_no_end(scope, job, run)
     failures = failures_in(run.output) if run.code else {}
     memory = scope.memory("failures", job.tool.name, job.folder)
-    known = set(memory.load())
+    told = set(memory.load())
     memory.store(failures)
     if not failures:
         return ""
-    before = _output_before(scope, job, run) if failures.keys() - known else ""
-    if before and failures.keys() <= known | failures_in(before).keys() and errors_in(run.output) - errors_in(before):
-        # The same tests fail, with other errors. The copy may lack something, and must not excuse a real failure.
-        before = None
-    if before:
-        known.update(failures_in(before))
-    old = [name for key, name in failures.items() if key in known]
+    earlier = _failures_before(scope, job, run)
+    # What Claude was told counts only where there is no comparison, since the code may have been sound in between.
+    old = [name for key, name in failures.items() if key in (told if earlier is None else earlier)]
     if len(old) == len(failures):
         what = listing(old) if all(old) else trim(run.output, 1000)
         scope.notices.append(f"tests fail as they did before Claude's latest changes: {what}")
         return ""
-    is_doubtful = before is None or any(change.is_doubtful for change in job.changes[:_MOST_FILES_NAMED])
+    is_doubtful = earlier is None or any(change.is_doubtful for change in job.changes[:MOST_FILES_COMPARED])
     lines = [_UNKNOWN if is_doubtful else _NEW]
     if any(old):
         lines.append(f"These failed before as well, so leave them: {listing(old)}")
     return "\n".join([*lines, f"In {job.folder} (exit code {run.code}):", run.output])
 
 
-def _output_before(scope: Scope, job: Job[Suite], run: Run) -> str | None:
-    """The same run in a copy of the project without Claude's changes: empty if it passes, None if it cannot be had."""
-    changes = [change for change in scope.changes if change.project.top == job.project.top]
-    # The user's own command may reach the real files by a way that we do not see, such as a container.
-    if scope.call.is_trial or scope.call.text("command") or len(changes) > MOST_FILES_COMPARED:
+def _failures_before(scope: Scope, job: Job[Suite], run: Run) -> set[str] | None:
+    before = run_before(scope, job, run)
+    if before is None:
         return None
-    limit = max(_LEAST_BASELINE_SECONDS, 2 * run.seconds)
-    try:
-        with empty_copy(job.project) as copy:
-            copy.fill_whole(job.project.top)
-            copy.write({change.path: change.before for change in changes})
-            code, output = job.tool.run(replace(job, copy=copy, limit=limit), run.is_whole)
-    except (Notice, OSError, TooSlow):
+    earlier = set(failures_in(before.output)) if before.code else set()
+    # If the same tests fail with other errors, the copy may lack something. That must not excuse a real failure.
+    if failures_in(run.output).keys() <= earlier and errors_in(run.output) - errors_in(before.output):
         return None
-    return output if code else ""
+    return earlier
+
+
+def _report_no_end(scope: Scope, job: Job[Suite], run: Run) -> str:
+    if before := run_before(scope, job, run):
+        return (
+            f"The tests in {job.folder} did not end within {run.seconds:.0f} s. Without your changes they take "
+            f"{before.seconds:.0f} s. Look for an endless loop, or for something that waits."
+        )
+    raise Notice(f"the tests in {job.folder} did not end in time. With --set whole=true they get the hook's timeout.")

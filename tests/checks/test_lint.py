@@ -64,7 +64,7 @@ def test_without_a_stop_handler_an_unused_import_is_only_mentioned(world):
     provide(world, "ruff")
     add(world, "lint", "--event", "PostToolUse")
     run = world.client(write_call(world, "a.py", "import os\n"))
-    assert "can wait" in run["model_saw"] and "F401" in run["model_saw"]
+    assert "under way" in run["model_saw"] and "F401" in run["model_saw"]
     assert ({hook["exit_code"] for hook in run["hooks"]}, run["turns"], world.read("a.py")) == ({0}, 2, "import os\n")
 
 

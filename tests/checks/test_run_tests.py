@@ -305,3 +305,88 @@ def test_cargo(world, claude):
     claude.write("src/cart.rs", "#[test] fn sums() {}\n")
     assert claude.stop()["systemMessage"].endswith("changes: other")
     assert "src/cart.rs" in new_in_git(world) and not world.path("target").exists()
+
+
+@pytest.mark.client
+@pytest.mark.parametrize("also", [[], ["format"]])
+@pytest.mark.parametrize("who", ["main agent", "subagent"])
+def test_a_changed_operator_in_a_large_file_is_claudes(world, package, who, also):
+    provide(world, "ruff")
+    add(world, "run-tests", *also)
+    path = str(world.write("cart.py", GOOD.replace("2", "1 + 1") + "\n\n" + "# padding\n" * 2000))
+    world.commit()
+    agent = [("Agent", {"description": "work", "prompt": "work", "run_in_background": False})] * (who == "subagent")
+    change = "Edit", {"file_path": path, "old_string": "1 + 1", "new_string": "1-1"}
+    run = world.client(*agent, ("Read", {"file_path": path}), change, args=["--allow", "Agent,Read,Edit"])
+    assert CLAUDES in run["model_saw"]
+
+
+STASH = "git -c user.name=t -c user.email=t@example.com stash -q; git stash pop -q"
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["sed -i s/2/3/ cart.py"],
+        ["git ls-files 'c*.py' | xargs sed -i s/2/3/", STASH],
+        ["sh ~/break.sh && git checkout -qb feature"],
+        ["find . -name cart.py -delete"],
+    ],
+)
+@pytest.mark.parametrize("is_edited_too", [False, True])
+def test_what_a_command_breaks_is_not_excused(world, claude, package, commands, is_edited_too):
+    add(world, "run-tests")
+    world.write("~/break.sh", "sed -i s/2/3/ cart.py")
+    world.commit()
+    if is_edited_too:
+        claude.edit("cart.py", "def total", "# The sum\ndef total")
+    for command in commands:
+        claude.shell(command)
+    assert "test_sums" in claude.stop()["reason"]
+
+
+def test_undoing_the_users_fix_is_not_excused(world, claude, package):
+    add(world, "run-tests")
+    world.write("cart.py", BAD)
+    world.commit()
+    world.write("cart.py", GOOD)
+    claude.shell("sed -i s/2/3/ cart.py")
+    assert "test_total" in claude.stop()["reason"]
+
+
+def test_the_users_deletion_in_a_file_that_claude_adds_to_is_not_claudes(world, claude, package):
+    add(world, "run-tests")
+    world.commit()
+    world.write("cart.py", "x = 1\n")
+    claude.shell("cat >> cart.py <<END\n\n\ndef more():\n    return 1\nEND")
+    assert list(claude.stop()) == ["systemMessage"]
+
+
+def test_a_failure_that_returns_after_the_user_has_reverted_it_is_told_again(world, claude, package):
+    add(world, "run-tests")
+    for _ in range(2):
+        claude.write("cart.py", BAD)
+        assert CLAUDES in claude.stop()["reason"]
+        world.write("cart.py", GOOD)
+
+
+def test_the_output_of_a_test_run_is_no_change(world, claude, package):
+    add(world, "run-tests", command=COUNTED + "true")
+    claude.shell(".venv/bin/pytest > out.txt; true")
+    assert claude.stop() == {}
+    assert not world.path("~/runs").exists()
+
+
+def test_an_endless_loop_is_reported_before_the_client_ends_the_hook(world, claude, package):
+    add(world, "run-tests", "--timeout", "30", "--event", "PostToolUse")
+    assert "endless loop" in claude.write("cart.py", "while True:\n    pass\n")["reason"]
+
+
+def test_a_crash_on_our_arguments_gives_way_to_the_whole_suite(world):
+    provide(world, "node")
+    add(world, "run-tests", "--event", "PostToolUse")
+    world.write("package.json", {"scripts": {"test": "jest"}})
+    world.write(
+        "node_modules/.bin/jest", "#!/bin/sh\n[ $# = 0 ] || { echo unknown option; exit 1; }\n", executable=True
+    )
+    assert edit(world, "a.js", "1") == {}

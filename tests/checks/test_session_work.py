@@ -138,8 +138,7 @@ def test_a_session_without_a_transcript_touches_nothing_and_says_why(world, lint
     [
         "printf 'b=2\\nprint(missing)\\n' >> draft.py",
         "echo 'b=2\nprint(missing)' | tee -a draft.py",
-        f"{PYTHON} -c \"open('draft.py', 'a').write('b=2\\nprint(missing)\\n')\"",
-        "sed -i '$a b=2\\nprint(missing)' *aft.py",
+        "cat >> draft.py <<END\nb=2\nprint(missing)\nEND\ngrep -n 'import os' draft.py",
     ],
 )
 def test_lines_that_a_command_adds_to_the_users_draft(world, claude, lint, command):
@@ -215,3 +214,42 @@ def test_a_damaged_transcript_is_read_as_far_as_it_goes(world, claude, lint):
     claude.transcript.write_bytes("".join(json.dumps(each) + "\n" for each in odd).encode() + b'\xff{"tool_use"\n')
     claude.write("made.py", "print(missing)\n")
     assert "`missing`" in claude.stop()["reason"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i '/^import os/a print(missing)' *aft.py",
+        "sed -i 's/x=1/x=missing/' draft.py && grep -n 'import os' draft.py",
+        f"{PYTHON} - <<END\nimport os\nopen('draft.py', 'a').write('print(missing)' + os.linesep)\nEND",
+        "echo draft.py | rev | rev | xargs sed -i 's/x=1/x=missing/'",
+    ],
+)
+def test_a_file_that_a_program_edits_is_checked_and_never_rewritten(world, claude, lint, command):
+    claude.shell(command)
+    written = world.read("draft.py")
+    reason = claude.stop()["reason"]
+    assert "`missing`" in reason and reason.index("may not come from") < reason.index("draft.py")
+    assert world.read("draft.py") == written
+
+
+@pytest.mark.client
+@pytest.mark.parametrize("events", [(), ("--event", "Stop")])
+@pytest.mark.parametrize("who", ["main agent", "subagent"])
+def test_the_users_line_that_an_edit_only_repeats_stays(world, who, events):
+    provide(world, "ruff")
+    add(world, "format", "lint", *events)
+    padding = "".join(f"v{number} = {number}\n" for number in range(2000))
+    world.write("big.py", "a = 1\n" + padding)
+    world.commit()
+    world.write("big.py", "import shlex\n\na = 1\n" + padding)
+    agent = [("Agent", {"description": "work", "prompt": "work", "run_in_background": False})] * (who == "subagent")
+    first = edit_call(world, "big.py", "import shlex\n\na = 1", "import shlex\n\na = 2")
+    second = edit_call(world, "big.py", "v1999 = 1999", "v1999=[ 5 ]")
+    world.client(*agent, read_call(world, "big.py"), first, second, args=["--allow", "Agent,Read,Edit"])
+    assert world.read("big.py") == "import shlex\n\na = 2\n" + padding.replace("= 1999", "= [5]")
+
+
+def test_the_users_draft_under_another_name_is_still_the_users(world, claude, lint):
+    claude.shell("mv draft.py renamed.py")
+    assert claude.stop() == {}

@@ -48,7 +48,12 @@ def test_the_order_holds_when_they_start_in_reverse(world, claude):
 def test_two_calls_are_never_at_once_on_one_file(world):
     add_step(world, "format")
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda number: edit(world, "a.py", "w", tool_use_id=str(number)), range(3)))
+        list(
+            pool.map(
+                lambda number: edit(world, "a.py", "w", tool_response={"type": "create"}, tool_use_id=str(number)),
+                range(3),
+            )
+        )
     assert steps(world) == IN_ORDER[:2] * 3
 
 

@@ -57,3 +57,17 @@ def test_a_project_without_a_checker_hears_nothing(world, claude):
     add(world, "typecheck")
     claude.write("a.py", "a: str = 1\n")
     assert claude.stop() == {}
+
+
+@pytest.mark.parametrize("has_twins", [False, True])
+def test_mypy_without_a_list_of_files(world, claude, has_twins):
+    provide(world, "mypy")
+    add(world, "typecheck")
+    for name, text in (PYTHON | {"mypy.ini": "[mypy]\n", "scripts/use.py": PYTHON["cart/shop.py"]}).items():
+        world.write(name, text)
+    for folder in "ab" * has_twins:
+        world.write(f"{folder}/conftest.py", "")
+    claude.write("cart/loose/more.py", "x = 1\n")
+    claude.edit(*PYTHON_EDIT)
+    reason = claude.stop()["reason"]
+    assert "cart/shop.py:3" in reason and ("scripts/use.py:3" in reason) != has_twins

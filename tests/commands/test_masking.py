@@ -24,6 +24,9 @@ HANDLERS = [
     {"type": "command", "command": "mysql", "args": ["-u", "shown-8", "-pzq9"]},
     {"type": "command", "command": "sshpass", "args": ["-p", "zq10", "ssh"]},
     {"type": "command", "command": "./report --pass zq11 --token=zq12 ${TOKEN:-zq13}"},
+    {"type": "command", "command": "curl -d 'pwd=zq41' -b 'session=zq42' localhost; echo zq43 | sudo -S true"},
+    {"type": "command", "command": "./report 'Server=a;Uid=b;Pwd=zq44;' https://zq45abcdef@o1.ingest.sentry.io/1"},
+    {"type": "command", "command": "python3 -c \"mail.login('me', 'zq46'); get(url, auth=('me', 'zq47'))\""},
     {"type": "http", "url": "http://localhost:1/", "headers": {"X-Gateway": "zq14Hs1Tg5Yp", "Accept": "shown-9"}},
     {"type": "mcp_tool", "server": "a", "tool": "b", "input": {"password": "zq15", "key": "shown-10"}},
 ]

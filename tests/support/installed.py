@@ -64,6 +64,8 @@ def fire(world, event, env=None, command=None, **fields):
 
 def edit(world, name, content, **options):
     """Write a file, and tell the PostToolUse handler."""
+    if world.path(name).exists():
+        options.setdefault("tool_response", {"type": "update", "originalFile": world.read(name)})
     tool_input = {"file_path": str(world.write(name, content)), "content": content}
     return fire(world, "PostToolUse", tool_name="Write", tool_input=tool_input, **options)
 

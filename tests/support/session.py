@@ -55,7 +55,9 @@ class Session:
         self._ask(tool, tool_input)
         self.world.write(tool_input["file_path"], content)
         self._answer(result)
-        return self.fire("PostToolUse", tool_name=tool, tool_input=tool_input, tool_response=result)
+        return self.fire(
+            "PostToolUse", tool_name=tool, tool_input=tool_input, tool_response=result, tool_use_id=f"call_{self.calls}"
+        )
 
     def _ask(self, tool, tool_input):
         self.calls += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections import Counter
@@ -120,11 +121,13 @@ class Blame:
 
     def _is_in_new_file(self, finding: Finding) -> bool:
         change = self._changes.get(finding.path)
-        return change is not None and not change.origin and change.before is None
+        return change is not None and change.before is None
 
     def _is_in_doubt(self, finding: Finding) -> bool:
         change = self._changes.get(finding.path)
-        return change is not None and change.is_doubtful
+        if change is None:  # it comes from a change in another file
+            return any(other.is_doubtful for other in itertools.islice(self._changes.values(), MOST_FILES_COMPARED))
+        return change.is_doubtful and not self._is_on_own_line(finding)
 
     def _find_baseline(self) -> list[Finding] | None:
         if not self._has_tried and self._job.tool.has_baseline and len(self._changes) <= MOST_FILES_COMPARED:
@@ -176,7 +179,9 @@ def answer_on_stop(scope: Scope, findings: list[Finding], headline: str) -> Answ
     memory = scope.memory("told")
     told = memory.load()
     memory.store(dict.fromkeys(found.key for found in findings))
-    if any(found.key not in told for found in findings):
+    # In a later turn, what Claude has left is in the baseline. So a sure finding then is one that it has made anew.
+    is_anew = not scope.call.is_sent_back and not all(found.is_doubtful for found in findings)
+    if is_anew or any(found.key not in told for found in findings):
         return scope.send_back(f"{headline}\n{as_text(scope, findings)}")
     if findings:
         scope.notices.append(f"problems remain:\n{as_text(scope, findings)}")

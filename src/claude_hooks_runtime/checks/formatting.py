@@ -60,6 +60,7 @@ def _format_file(job: Job[Formatter], change: Change) -> str:
         # Code that is half written cannot be formatted yet, which is nothing to tell the user.
         return "" if _works_on(formatter, "\n") else str(notice)
     if result != text and read_source(change.path) == text:  # the user may have saved it meanwhile
+        change.keep_earlier()
         write_source(change.path, result)
     return ""
 

@@ -14,6 +14,7 @@ from claude_hooks_runtime import git, globs
 from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.storage import read_text
 
+_USUAL_TIMEOUT = 600
 _SCRIPT = re.compile(r"claude-hooks(?:\.local)?[/\\]((format|lint|typecheck|run-tests)(?:-\d+)?\.py)")
 
 
@@ -38,6 +39,12 @@ def started_by(call: Call) -> list[Handler]:
                 if is_matched and _may_apply(call, handler.fields):
                     found[handler.fields["command"], handler.fields.get("if")] = handler
     return list(found.values())
+
+
+def timeout_of(call: Call, template: str) -> float:
+    """The seconds after which the client ends this template's handler."""
+    timeouts = [handler.fields.get("timeout") for handler in started_by(call) if handler.template == template]
+    return min((timeout for timeout in timeouts if isinstance(timeout, (int, float))), default=_USUAL_TIMEOUT)
 
 
 def own_stop_handler(call: Call) -> Handler | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from claude_hooks_runtime.checks import toolchain
 from claude_hooks_runtime.checks.package_scripts import program_in, scripts_in, steps_of, words_of
-from claude_hooks_runtime.checks.related_tests import SCRIPT_TEST, RelatedTests
+from claude_hooks_runtime.checks.related_tests import SCRIPT_TEST, Reach, RelatedTests
 from claude_hooks_runtime.checks.tools import Job
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES
 
@@ -36,9 +36,9 @@ def steps_in(folder: str) -> list[str]:
     return steps[: runners[-1] + 1] if runners else steps
 
 
-def run(job: Job[Any], whole: bool) -> tuple[int, str]:
+def run(job: Job[Any], reach: Reach) -> tuple[int, str]:
     steps, files = steps_in(job.folder), []
-    if not whole:
+    if reach != "all":
         files = _selection(job, {_runner(step) for step in steps} - {""})
         if not files:
             return 0, ""

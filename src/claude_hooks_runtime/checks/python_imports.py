@@ -7,13 +7,17 @@ from typing import Any
 
 from claude_hooks_runtime import markers
 from claude_hooks_runtime.checks.tools import Job
+from claude_hooks_runtime.paths import is_within
 
 
-def top_package(path: str) -> str:
-    """The outermost package that holds a file, or the file itself."""
-    while os.path.isfile(os.path.join(os.path.dirname(path), "__init__.py")) and path != os.path.dirname(path):
-        path = os.path.dirname(path)
-    return path
+def top_package(path: str, root: str) -> str:
+    """The outermost package below `root` that holds a file, or the file itself."""
+    top, folder = path, os.path.dirname(path)
+    while folder != root and is_within(folder, root):
+        if os.path.isfile(os.path.join(folder, "__init__.py")):
+            top = folder
+        folder = os.path.dirname(folder)
+    return top
 
 
 def import_path(job: Job[Any], *first: str) -> dict[str, str]:
@@ -27,7 +31,7 @@ def import_path(job: Job[Any], *first: str) -> dict[str, str]:
         for change in job.changes:
             package = project.nearest(change.path, *markers.PYTHON) or job.folder
             folders += [os.path.join(package, "src"), package]
-            if (top := top_package(change.path)) != change.path:
+            if (top := top_package(change.path, package)) != change.path:
                 folders.append(os.path.dirname(top))
     paths = [job.path(folder) for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
     inherited = [job.path(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Literal
 
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES, Project
 from claude_hooks_runtime.storage import read_text
+
+Reach = Literal["all", "importers", "nearest"]
+"""The whole suite; each test that imports a changed file, however indirectly; or only the most direct of those."""
 
 PYTHON_TEST = re.compile(r"/(test_[^/]*|[^/]*_test|tests)\.py$")
 SCRIPT_TEST = re.compile(r"([./_-](test|spec)|/test-[^/]*|/(tests?|__tests__)/.*)\.[cm]?[jt]sx?$")
@@ -24,8 +28,10 @@ class RelatedTests:
         self._sources = [path for path in project.files(folder) if path.endswith(suffixes)]
         self._imported: dict[str, set[str]] = {}
 
-    def of(self, paths: list[str]) -> list[str]:
+    def of(self, paths: list[str], only_nearest: bool = True) -> list[str]:
         tests = {test for path in paths for test in self._of_file(path)}
+        if not only_nearest:
+            tests.update(filter(self.is_test, self._all_importers(paths)))
         return sorted(test for test in tests if os.path.isfile(test))
 
     def is_test(self, path: str) -> bool:
@@ -48,6 +54,14 @@ class RelatedTests:
                 return found
             modules = [source for source in self._sources if source not in modules and self._imports(source, names)]
         return []
+
+    def _all_importers(self, paths: list[str]) -> set[str]:
+        found, latest = set(paths), paths
+        while latest:
+            names = set(map(_module_name, latest))
+            latest = [source for source in self._sources if source not in found and self._imports(source, names)]
+            found.update(latest)
+        return found
 
     def _imports(self, path: str, names: set[str]) -> bool:
         if path not in self._imported:

@@ -43,6 +43,11 @@ class Scope:
             self.changes = self._changes_of_turn()
 
     @property
+    def is_in_mid_work(self) -> bool:
+        """Deferred work is that of the edits, so it follows their rules."""
+        return self.is_after_edit or self.call.flag(DEFERRED_ONLY)
+
+    @property
     def is_checked_on_stop(self) -> bool:
         """Whether this edit will be checked again at the end of the turn."""
         return self._stop_handler is not None and not self._stop_handler.has_option(DEFERRED_ONLY)

@@ -13,7 +13,7 @@ from claude_hooks_runtime import markers, programs
 from claude_hooks_runtime.checks import package_tests, toolchain
 from claude_hooks_runtime.checks.cargo import cargo_workspace
 from claude_hooks_runtime.checks.python_imports import import_path
-from claude_hooks_runtime.checks.related_tests import PYTHON_TEST, RelatedTests
+from claude_hooks_runtime.checks.related_tests import PYTHON_TEST, Reach, RelatedTests
 from claude_hooks_runtime.checks.tools import Job, Tool
 from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES, has_marker, suffix
@@ -28,8 +28,9 @@ _NOT_TESTED = (".md", ".mdx", ".rst", ".adoc", ".log", ".out", ".diff", ".patch"
 
 @dataclass(frozen=True, eq=False)
 class Suite(Tool):
-    run: Callable[[Job[Any], bool], tuple[int, str]] = lambda job, whole: PASSED
-    """Runs the whole suite, or else the tests that are related to the job's files."""
+    run: Callable[[Job[Any], Reach], tuple[int, str]] = lambda job, reach: PASSED
+    reaches: tuple[Reach, ...] = ("all", "nearest")
+    """Those that it tells apart, widest first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +83,14 @@ def _packages_of(change: Change, extension: str) -> list[tuple[Suite, str]]:
     return [(_PYTEST, change.project.root)] if extension == ".py" else []
 
 
-def _pytest(job: Job[Suite], whole: bool) -> tuple[int, str]:
+def _pytest(job: Job[Suite], reach: Reach) -> tuple[int, str]:
     environment = toolchain.python_environment(job.project, job.folder)
     if environment and toolchain.python_of(environment) and not job.program.is_installed_here:
         raise Notice(f"pytest is not in {environment}, so the tests were not run. Another would lack its packages.")
     targets = []
-    if not whole:
-        related = RelatedTests(job.project, job.folder, PYTHON_TEST).of([change.path for change in job.changes])
+    if reach != "all":
+        paths = [change.path for change in job.changes]
+        related = RelatedTests(job.project, job.folder, PYTHON_TEST).of(paths, only_nearest=reach == "nearest")
         targets = [path for path in map(job.path, related) if os.path.exists(path)]
         if not targets:
             return PASSED
@@ -116,9 +118,9 @@ def _check_packages(job: Job[Suite], output: str) -> None:
         raise Notice(f"the tests were not run: the pytest on PATH lacks {', '.join(foreign)}.")
 
 
-def _go(job: Job[Suite], whole: bool) -> tuple[int, str]:
+def _go(job: Job[Suite], reach: Reach) -> tuple[int, str]:
     packages = ["./..."]
-    if not whole:
+    if reach != "all":
         folders = {os.path.dirname(path) for path in job.files if path.endswith(".go")}
         packages = sorted(folder for folder in folders if os.path.isdir(folder))
         if not packages:
@@ -132,8 +134,8 @@ def _go(job: Job[Suite], whole: bool) -> tuple[int, str]:
     return code, output
 
 
-def _cargo(job: Job[Suite], whole: bool) -> tuple[int, str]:
-    selection = [] if whole else _cargo_selection(job)
+def _cargo(job: Job[Suite], reach: Reach) -> tuple[int, str]:
+    selection = [] if reach == "all" else _cargo_selection(job)
     with cargo_workspace(job.project, job.folder) as variables:
         if job.copy:  # or cargo would later take the old code's build for the current one
             variables = {"CARGO_TARGET_DIR": programs.cache_path("cargo", job.folder, "copy")}
@@ -153,7 +155,9 @@ def _cargo_selection(job: Job[Suite]) -> list[str]:
     return []
 
 
-_PYTEST = PythonSuite("pytest", "pytest", (".py",), markers.PYTHON, run=_pytest)
+_PYTEST = PythonSuite(
+    "pytest", "pytest", (".py",), markers.PYTHON, run=_pytest, reaches=("all", "importers", "nearest")
+)
 SUITES = [
     _PYTEST,
     PackageSuite("sh", "", (*SCRIPT_SUFFIXES, ".vue", ".svelte"), run=package_tests.run),

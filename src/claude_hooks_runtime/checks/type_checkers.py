@@ -35,13 +35,15 @@ def _mypy(job: Job[Checker]) -> list[Finding]:
     options = ["--no-pretty", "--show-column-numbers", "--no-error-summary", f"--cache-dir={_cache(job)}"]
     if python := _python(job):
         options.append(f"--python-executable={python}")
-    if not any(_MYPY_TARGETS.search(read_text(os.path.join(job.folder, name))) for name in _MYPY_FILES):
-        packages = {job.path(top_package(change.path)) for change in job.changes}
-        targets = sorted(path for path in packages if os.path.exists(path))
-        if not targets:
-            return []
-        options += targets
-    code, output = job.run(*options, **import_path(job))
+    if any(_MYPY_TARGETS.search(read_text(os.path.join(job.folder, name))) for name in _MYPY_FILES):
+        code, output = job.run(*options, **import_path(job))
+    else:
+        code, output = job.run(*options, ".", **import_path(job))
+        # Two files of one name, such as conftest.py, keep mypy from checking a whole tree.
+        if re.search(r"Duplicate module|found twice|not a valid Python package|no \.py", output):
+            packages = {job.path(top_package(change.path, job.folder)) for change in job.changes}
+            targets = sorted(path for path in packages if os.path.exists(path))
+            code, output = job.run(*options, *targets, **import_path(job)) if targets else (0, "")
     pattern = r"^(?P<path>\S.*?):(?P<line>\d+):(?:(?P<column>\d+):)? error: (?P<message>.*)"
     findings = parse_findings(job, code, output, pattern)
     return [found._replace(is_fatal=found.message.endswith("[syntax]")) for found in findings]

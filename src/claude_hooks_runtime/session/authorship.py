@@ -45,19 +45,15 @@ def hunks(old: list[str], new: list[str]) -> Iterator[Hunk]:
 
 
 class SentText:
-    """All that Claude sent to be written in one file: new strings, contents and commands."""
+    """All that Claude sent to be written in one file: new strings, contents and here-documents."""
 
     def __init__(self, texts: list[str]) -> None:
-        text = "\n".join(texts)
-        # In `printf 'a\nb'` the escape stands for a line break, and its letter is no part of a word.
-        text += "\n" + re.sub(r"\\[nrt1-9]", "\n", text)
-        self._lines = {" ".join(words(line)) for line in text.split("\n")}
-        self._in_order = f" {' '.join(words(text))} "
-        self._words = set(self._in_order.split())
+        lines = [words(line) for text in texts for line in text.split("\n")]
+        self._lines = {" ".join(line) for line in lines}
+        self._words = {word for line in lines for word in line}
 
     def has_line(self, line: str) -> bool:
-        phrase = " ".join(words(line))
-        return phrase in self._lines or f" {phrase} " in self._in_order
+        return " ".join(words(line)) in self._lines
 
     def lacks(self, some: set[str]) -> set[str]:
         return some - self._words
@@ -118,11 +114,9 @@ def _own_lines(replaced: list[str], added: dict[int, str], sent: SentText, is_ex
 def _is_own(line: str, old_words: set[str], sent: SentText, is_exact: bool) -> bool:
     if sent.has_line(line):
         return True
-    # An edit may name only a part of the line.
-    line_words = set(words(line))
-    new_words = line_words - old_words
+    if not is_exact:
+        return False
+    # An edit may name only a part of the line, and a linter's fix may have put in one word, such as `const`.
+    new_words = set(words(line)) - old_words
     unexplained = sent.lacks(new_words)
-    if is_exact:
-        # A linter's fix may have put in one word, such as `const` for `let`.
-        return not unexplained or (len(unexplained) == 1 and len(new_words) > 2)
-    return bool(new_words and line_words & old_words) and not unexplained
+    return not unexplained or (len(unexplained) == 1 and len(new_words) > 2)

@@ -1,4 +1,8 @@
-"""One file that a session has changed."""
+"""One file that a session has changed.
+
+Two questions are asked of it, and each errs on its own safe side. A line is rewritten only if it is surely Claude's.
+A problem is excused as an old one only by a text that surely has none of Claude's work in it.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,8 @@ from contextlib import suppress
 from claude_hooks_runtime import git
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.session.authorship import Authorship, SentText, authorship, split_lines
-from claude_hooks_runtime.session.transcript import FILE_TOOLS, SHELL_TOOLS, ToolCall
+from claude_hooks_runtime.session.history import Unknown, Write, added_text, text_before
+from claude_hooks_runtime.session.originals import keep_original, with_original
 
 
 def read_source(path: str) -> str | None:
@@ -40,140 +45,107 @@ class Change:
     def __init__(self, path: str, project: Project, base: str = "HEAD") -> None:
         self.path = path
         self.project = project
-        self.calls: list[ToolCall] = []
-        """Those that wrote it, oldest first. In a trial there are none, and the whole file counts as Claude's."""
-        self.is_certain = True
-        """False where it is only known that the file changed while a command of Claude's ran."""
-        self.origin = ""
-        """The file that it was moved or copied from."""
-        self.base = base
-        """The revision that stands in for the earlier text where the transcript has none."""
+        self.writes: list[Write] = []
+        """Oldest first. In a trial there are none, and the whole file counts as Claude's."""
+        self._base = base
         self._earlier: tuple[str | None, bool] | None = None
         self._judged: tuple[str, Authorship] | None = None
 
     @property
-    def own_lines(self) -> frozenset[int]:
-        """The lines that Claude wrote, counted from 1. No others are ever rewritten."""
-        if not self.is_certain:
-            return frozenset()
-        return self._authorship().lines
-
-    @property
     def is_edited(self) -> bool:
         """Whether Claude used a file tool on it, and not only the shell."""
-        return any(call.tool in FILE_TOOLS for call in self.calls)
+        return any(write.kind == "edit" for write in self.writes)
+
+    @property
+    def is_certain(self) -> bool:
+        """False where it is only known that the file changed while a command of Claude's ran."""
+        return not self.writes or any(write.kind != "meanwhile" for write in self.writes)
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether a program wrote it, so that its changes cannot be told from the user's uncommitted ones."""
-        return not self.own_lines and any(call.tool in SHELL_TOOLS for call in self.calls)
+        """Whether `before` may lack changes of the user's too."""
+        if not self.writes or (self.is_certain and not os.path.lexists(self.path)):
+            return False
+        return self._has_untold_write or not self._find_earlier()[1]
+
+    @property
+    def origin(self) -> str:
+        """The file that it was moved or copied from."""
+        return self.writes[0].origin if self.writes else ""
 
     @property
     def is_only_moved(self) -> bool:
         """Whether it is a file of the project under another name, with nothing new in it."""
-        original = self._committed(self.origin)
-        return original is not None and original.splitlines() == (read_source(self.path) or "").splitlines()
+        if len(self.writes) != 1 or not self.project.owns(self.origin):
+            return False
+        # A file that was there for only a moment, as in `sed … > new && mv new old`, is Claude's.
+        return not self.writes[0].is_origin_new
+
+    @property
+    def own_lines(self) -> frozenset[int]:
+        """The lines that Claude wrote, counted from 1. No others are ever rewritten."""
+        if self.writes and all(write.kind in ("other", "meanwhile") for write in self.writes):
+            return frozenset()
+        return self._authorship().lines
 
     @property
     def before(self) -> str | None:
         """The text without Claude's work; None if there would be no such file."""
-        earlier, _ = self._find_earlier()
-        if not os.path.isfile(self.path):
+        earlier, is_exact = self._find_earlier()
+        if not is_exact or self._has_untold_write or not os.path.isfile(self.path):
             return earlier
-        if self.is_doubtful:
-            return earlier
-        found = self._authorship()
-        if earlier is None and not found.without.strip():
-            return None
-        return found.without
+        without = self._authorship().without
+        return None if earlier is None and not without.strip() else without
 
     @property
     def is_taken_back(self) -> bool:
-        """Whether the file is again as Claude found it."""
-        earlier, _ = self._find_earlier()
+        """Whether the file is surely again as Claude found it."""
+        earlier, is_exact = self._find_earlier()
         now = read_source(self.path)
         if earlier is None or now is None:
             return earlier == now
-        return not self.origin and earlier.splitlines() == now.splitlines()
+        return is_exact and earlier.splitlines() == now.splitlines()
+
+    @property
+    def is_tracked(self) -> bool:
+        return self._committed(self.path) is not None
+
+    def keep_earlier(self) -> None:
+        """For later checks. Call it before rewriting the file, after which they could not work that text out."""
+        earlier, is_exact = self._find_earlier()
+        if is_exact and earlier is not None and self.writes[0].kind in ("edit", "append"):
+            keep_original(self.project.call, self.path, self.writes[0], earlier)
+
+    @property
+    def _has_untold_write(self) -> bool:
+        """Whether a program wrote it, so that the new text is in no command."""
+        return any(write.kind in ("other", "meanwhile") for write in self.writes)
 
     def _authorship(self) -> Authorship:
         now = read_source(self.path) or ""
-        if not self.calls:
+        if not self.writes:
             return Authorship(frozenset(range(1, len(split_lines(now)) + 1)), "")
         if not self._judged or self._judged[0] != now:
             earlier, is_exact = self._find_earlier()
-            sent = SentText([text for call in self.calls for text in _sent(call)])
+            sent = SentText([added_text(write, is_exact) for write in self.writes])
             self._judged = now, authorship(earlier or "", now, sent, is_exact)
         return self._judged[1]
 
     def _find_earlier(self) -> tuple[str | None, bool]:
-        """The file before Claude's first call, and whether that is known exactly."""
+        """The file before Claude's first write, and whether that is known exactly."""
         if self._earlier is None:
             try:
-                self._earlier = _before_calls(self.calls, read_source(self.path)), True
-            except _Unknown:
-                self._earlier = self._committed(self.path) or self._committed(self.origin), False
+                writes = [with_original(self.project.call, self.path, write) for write in self.writes]
+                self._earlier = text_before(writes, read_source(self.path)), True
+            except Unknown:
+                # Whatever the user had in a file is gone once a command has replaced it whole.
+                is_replaced = bool(self.writes) and self.writes[0].kind == "replace"
+                self._earlier = self._committed(self.path), is_replaced
         return self._earlier
 
     def _committed(self, path: str) -> str | None:
         repository = self.project.repository
-        if not repository or not path or not self.project.owns(path):
+        if not repository:
             return None
         name = os.path.relpath(path, repository).replace(os.sep, "/")
-        return git.output(repository, "cat-file", "blob", f"{self.base}:{name}")
-
-
-class _Unknown(Exception):
-    """The transcript does not tell what a file held before a call."""
-
-
-def _sent(call: ToolCall) -> list[str]:
-    texts = [call.text(key) for key in ("command", "content", "new_source")]
-    return texts + [new for _, new in _replacements(call)]
-
-
-def _before_calls(calls: list[ToolCall], now: str | None) -> str | None:
-    """Start at the oldest copy that the client has kept, or else at today's text, and take back the edits before it."""
-    if not calls:
-        raise _Unknown
-    text, older = now, calls
-    for index, call in enumerate(calls):
-        original = call.result.get("originalFile", call.result.get("original_file"))
-        if call.result.get("type") == "create" or isinstance(original, str):
-            text, older = original, calls[:index]
-            break
-    for call in reversed(older):
-        text = _taken_back(call, text)
-    return text
-
-
-def _taken_back(call: ToolCall, text: str | None) -> str:
-    replacements = _patch(call) or _replacements(call)
-    if text is None or not replacements:
-        raise _Unknown
-    text = text.replace("\r\n", "\n")
-    for old, new in reversed(replacements):
-        if not new or text.count(new) != 1:
-            raise _Unknown
-        text = text.replace(new, old)
-    return text
-
-
-def _replacements(call: ToolCall) -> list[tuple[str, str]]:
-    edits = call.input.get("edits")
-    edits = edits if isinstance(edits, list) else [call.input]
-    pairs = [(edit.get("old_string"), edit.get("new_string")) for edit in edits if isinstance(edit, dict)]
-    return [(old, new) for old, new in pairs if isinstance(old, str) and isinstance(new, str)]
-
-
-def _patch(call: ToolCall) -> list[tuple[str, str]]:
-    """The old and new text of each hunk. The client keeps a patch, but no copy, of a file above 10,000 characters."""
-    try:
-        all_lines = [hunk["lines"] for hunk in call.result["structuredPatch"]]
-        return [(_side(lines, "-"), _side(lines, "+")) for lines in all_lines]
-    except (KeyError, TypeError):
-        return []
-
-
-def _side(lines: list[str], mark: str) -> str:
-    return "\n".join(line[1:] for line in lines if line[:1] in (" ", mark))
+        return git.output(repository, "cat-file", "blob", f"{self._base}:{name}")

@@ -29,7 +29,7 @@ _TASK_RUNNERS = ("npm", "pnpm", "yarn", "bun", "make", "just", "go", "cargo", "r
 _CHECKING_TASK = re.compile(r"(test|check|typecheck|lint|vet|clippy|list|ls|version)(:(?!fix)[\w:-]+)?")
 _WRITING_CODE = re.compile(r"write|dump|save|open|copy|rename|move|unlink|remove|system|exec|spawn|subprocess", re.I)
 _PATCHING_GIT = ("apply", "am")
-_RESTORING_GIT = ("stash", "checkout", "switch", "restore", "reset", "pull", "merge", "rebase", "cherry-pick", "clone")
+_RESTORING_GIT = ("stash", "checkout", "switch", "restore", "pull", "merge", "rebase", "cherry-pick", "clone")
 
 
 class ShellWrites:
@@ -42,30 +42,49 @@ class ShellWrites:
         """Where each moved or copied file came from."""
         self.folders: set[str] = set()
         """Where it starts programs that may write any file."""
+        self.texts: dict[str, str] = {}
+        """What it writes to a target, where all of that stands in the command."""
+        self.replaced: set[str] = set()
+        """The targets that it writes from their start."""
+        self.has_unknown_targets = False
+        """Whether it surely writes files whose names cannot be worked out, as `xargs sed -i` does."""
         self.commits = 0
+        self._rewritten: set[str] = set()
         self.restores = False
         """Whether git may put back what someone else wrote, as `stash pop` does. A file's time then says nothing."""
         if call.tool == "PowerShell":
             self._unknown_text(call.cwd, call.text("command"))
             return
         try:
-            Walker(call.cwd or project, project, self._visit).walk(call.text("command"))
+            walker = Walker(call.cwd or project, project, self._visit)
+            walker.walk(call.text("command"))
         except (TooLarge, RecursionError):
             self._unknown_text(call.cwd, call.text("command"))
+            return
+        written = {os.path.realpath(path): text for path, text in walker.files.items() if is_known(path + text)}
+        rewritten = self._rewritten | self.arguments | self.origins.keys()
+        self.texts = {path: text for path, text in written.items() if text and path not in rewritten}
 
     def _visit(self, run: Run) -> None:
         if run.is_remote:
             self.folders.add("")  # a container may have the project mounted
             return
         self._add_targets(run, [*run.writes, *run.appends])
+        self.replaced.update(path for name in run.writes for path in _paths(run, name))
         if run.program == "git":
             self._git(git_command(run))
         elif run.program in ("tee", "sponge", "truncate", "rm", "unlink"):
-            self._add_targets(run, Options(run.args).operands)
+            options = Options(run.args)
+            paths = self._add_targets(run, options.operands)
+            if run.program == "tee" and not options.has("-a --append"):
+                self.replaced.update(paths)
+        elif run.program == "find" and "-delete" in run.args:
+            self.folders.add(run.cwd)
         elif run.program in ("cp", "mv", "install"):
             self._copy(run)
         elif _edits_in_place(run):
-            self._add_targets(run, [name for name in Options(run.args, "-e -f").operands if _exists(run, name)])
+            names = [name for name in Options(run.args, "-e -f").operands if _exists(run, name)]
+            self._rewritten.update(self._add_targets(run, names))
         elif _may_write(run):
             self.folders.add(run.cwd)
             self.arguments.update(path for name in run.args for path in _paths(run, name.rpartition("=")[2]))
@@ -79,7 +98,7 @@ class ShellWrites:
         elif git.name == "rm":
             self._add_targets(git, Options(git.args).operands)
         elif git.name in _RESTORING_GIT:
-            self.restores = True
+            self.restores |= not Options(git.args).has("-b -B -c -C")  # which only start a branch
         elif git.name in _PATCHING_GIT:
             self.folders.add(git.cwd)
             self._unknown_text(git.cwd, git.stdin)
@@ -97,11 +116,13 @@ class ShellWrites:
                     self.targets.add(source)
         self.targets.update(self.origins)
 
-    def _add_targets(self, run: Run, names: list[str]) -> None:
-        for name in names:
-            if not is_known(name):
-                self.folders.add(run.cwd)
-            self.targets.update(_paths(run, name))
+    def _add_targets(self, run: Run, names: list[str]) -> list[str]:
+        if not all(map(is_known, names)):
+            self.folders.add(run.cwd)
+            self.has_unknown_targets = True
+        paths = [path for name in names for path in _paths(run, name)]
+        self.targets.update(paths)
+        return paths
 
     def _unknown_text(self, cwd: str, text: str) -> None:
         """Take the file names in a script or a patch as arguments."""

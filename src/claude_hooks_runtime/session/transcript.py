@@ -22,15 +22,26 @@ class ToolCall(NamedTuple):
     tool: str
     input: dict[str, Any]
     result: dict[str, Any]
-    """Empty in a subagent's transcript."""
+    """A subagent's transcript tells only whether a file was created."""
     cwd: str
     start: float
     """When Claude asked for the call. The user may have approved it much later."""
     end: float
+    id: str = ""
 
     def text(self, key: str) -> str:
         value = self.input.get(key)
         return value if isinstance(value, str) else ""
+
+    @property
+    def creates(self) -> bool:
+        return self.result.get("type") == "create"
+
+    @property
+    def original(self) -> str | None:
+        """The file's text before the call, where the client has given it."""
+        original = self.result.get("originalFile", self.result.get("original_file"))
+        return original if isinstance(original, str) else None
 
     @property
     def file(self) -> str:
@@ -89,13 +100,15 @@ def _calls(path: str, offset: int) -> Iterator[ToolCall]:
             record = _parsed(line)
             for block in _blocks(record):
                 if block.get("type") == "tool_use" and block.get("name") in FILE_TOOLS + SHELL_TOOLS:
-                    cwd = as_name(record.get("cwd"))
-                    call = ToolCall(block["name"], _object(block.get("input")), {}, cwd, _time(record), 0)
-                    pending[as_name(block.get("id"))] = call
+                    cwd, call_id = as_name(record.get("cwd")), as_name(block.get("id"))
+                    pending[call_id] = ToolCall(
+                        block["name"], _object(block.get("input")), {}, cwd, _time(record), 0, call_id
+                    )
                 elif block.get("type") == "tool_result" and as_name(block.get("tool_use_id")) in pending:
                     call = pending.pop(block["tool_use_id"])
                     if _took_effect(call, record, block):
-                        yield call._replace(result=_object(record.get("toolUseResult")), end=_time(record))
+                        result = {"type": record.get("toolResultWriteKind")} | _object(record.get("toolUseResult"))
+                        yield call._replace(result=result, end=_time(record))
 
 
 def _took_effect(call: ToolCall, record: dict[str, Any], result: dict[str, Any]) -> bool:

@@ -7,11 +7,12 @@ import time
 from collections.abc import Iterator
 
 from claude_hooks_runtime import git
-from claude_hooks_runtime.hook import Call
+from claude_hooks_runtime.hook import Call, as_name
 from claude_hooks_runtime.paths import is_within, real
 from claude_hooks_runtime.patterns import Patterns, own_patterns
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.session.change import Change
+from claude_hooks_runtime.session.history import Write
 from claude_hooks_runtime.session.transcript import FILE_TOOLS, SHELL_TOOLS, ToolCall
 
 TYPE_CHECKING = False
@@ -22,19 +23,31 @@ if TYPE_CHECKING:
 
 # A file's time comes from a coarser clock than a transcript's.
 _CLOCK_TICK = 0.01
+_MOST_NAMED_TO_GIT = 200
 
 
 def edited_file(call: Call) -> list[Change]:
     """The change that a PostToolUse event is about, if it is one for this hook."""
     response = call.data.get("tool_response")
+    if not isinstance(response, dict):  # in an event that was made by hand
+        response = {"type": "create"} if call.tool == "Write" else {}
     now = time.time()
-    edit = ToolCall(call.tool, call.tool_input, response if isinstance(response, dict) else {}, call.cwd, now, now)
+    edit = ToolCall(
+        call.tool,
+        call.tool_input,
+        response,
+        call.cwd,
+        now,
+        now,
+        as_name(call.data.get("tool_use_id")),
+    )
     project = Project(call).checkout_of(edit.file) if edit.file else None
     if not project:
         return []
     change = Change(edit.file, project)
     if not call.is_trial:
-        change.calls.append(edit)
+        change.writes.append(Write(edit, "edit"))
+        change.keep_earlier()
     return _wanted(call, [change])
 
 
@@ -58,15 +71,14 @@ def changed_files(call: Call, calls: list[ToolCall]) -> list[Change]:
     changes = {
         change.path: change
         for top, project in projects.items()
-        for change in _written_by_commands(project, bases[top], commands)
+        for change in _written_by_commands(project, bases[top], commands, {path for _, path in edits})
     }
     for edit, path in edits:
         if project := checkouts[path]:
             change = changes.setdefault(path, Change(path, project, bases[project.top]))
-            change.calls.append(edit)
-            change.is_certain = True
+            change.writes.append(Write(edit, "edit"))
     for change in changes.values():
-        change.calls.sort(key=lambda each: each.end)
+        change.writes.sort(key=lambda write: write.call.end)
     wanted = _wanted(call, [changes[path] for path in sorted(changes)])
     return [change for change in wanted if not (change.is_edited and change.is_taken_back)]
 
@@ -128,48 +140,64 @@ def _candidates(project: Project, base: str) -> list[str]:
     return sorted(path for path in paths if project.owns(path) and not os.path.isdir(path))
 
 
-def _written_by_commands(project: Project, base: str, commands: Commands) -> Iterator[Change]:
-    writing = [(call, writes) for call, writes in commands if writes.targets or writes.folders]
-    if not writing:
+def _written_by_commands(project: Project, base: str, commands: Commands, edited: set[str]) -> Iterator[Change]:
+    commands = [(call, writes) for call, writes in commands if writes.targets or writes.folders or writes.restores]
+    named = {path for _, writes in commands for path in writes.targets}
+    if not named and not any(writes.folders for _, writes in commands):
         return
-    for path in _candidates(project, base):
+    # A file that a command has named may be as committed again, and still differ from what the user had.
+    for path in {*_candidates(project, base), *_tracked(project, named)}:
         change = Change(path, project, base)
-        change.is_certain = False
-        status = os.lstat(path) if os.path.lexists(path) else None
-        for call, writes in writing:
-            _attribute(change, status, call, writes)
-        if change.calls:
+        may_hide_work = False
+        for call, writes in commands:
+            if write := _write_of(path, call, writes, may_hide_work):
+                origin = write.origin
+                change.writes.append(write._replace(is_origin_new=origin in edited or _is_made(origin, commands)))
+            may_hide_work |= writes.has_unknown_targets
+        if change.writes:
             yield change
 
 
-def _attribute(change: Change, status: os.stat_result | None, call: ToolCall, writes: ShellWrites) -> None:
-    """Add the call to the change if it wrote the file."""
+def _tracked(project: Project, paths: set[str]) -> list[str]:
+    files = [f":(literal){path}" for path in paths if project.owns(path) and os.path.isfile(path)]
+    if not project.repository or not 0 < len(files) <= _MOST_NAMED_TO_GIT:
+        return []
+    names = git.listed(project.repository, "ls-files", "-z", "--", *files)
+    return [os.path.normpath(os.path.join(project.repository, name)) for name in names or ()]
+
+
+def _is_made(path: str, commands: Commands) -> bool:
+    return bool(path) and any(path in writes.replaced or path in writes.arguments for _, writes in commands)
+
+
+def _write_of(path: str, call: ToolCall, writes: ShellWrites, may_hide_work: bool) -> Write | None:
+    """What the call did to the file. `may_hide_work` says that an earlier call wrote files that it did not name."""
     start = call.start - _CLOCK_TICK
-    if status and max(status.st_mtime, status.st_ctime) < start:  # moving a file changes only the second
-        return
-    target = _target_above(change.path, writes.targets)
+    exists = os.path.lexists(path)
+    status = os.lstat(path if exists else _nearest_existing(path))  # a deletion shows in the folder's time
+    if max(status.st_mtime, status.st_ctime) < start:  # moving a file changes only the second
+        return None
+    target = _target_above(path, writes.targets)
+    if target == path and path in writes.texts:
+        return Write(call, "replace" if path in writes.replaced else "append", writes.texts[path])
+    if target in writes.origins:
+        return Write(call, "other", origin=writes.origins[target] + path[len(target) :])
     # `rm -r` of a folder says nothing about the files that are in it now.
-    if target and (target == change.path or target in writes.origins or not status):
-        change.calls.append(call)
-        change.is_certain = True
-        if target in writes.origins:
-            change.origin = writes.origins[target] + change.path[len(target) :]
-        return
-    if not status or not writes.folders or status.st_mtime < start:
-        return
-    is_meanwhile = status.st_mtime <= call.end + _CLOCK_TICK and not writes.restores
-    if change.path in writes.arguments and (is_meanwhile or _holds_words_of(change, call)):
-        change.calls.append(call)
-        change.is_certain = True
-    elif is_meanwhile:
-        change.calls.append(call)
+    if target == path or (target and not exists):
+        return Write(call, "other")
+    if not start <= status.st_mtime <= call.end + _CLOCK_TICK:
+        return None
+    if path in writes.arguments:
+        return Write(call, "other")
+    if writes.restores:  # `git stash pop` gives every uncommitted file a new time
+        return Write(call, "meanwhile") if may_hide_work or writes.has_unknown_targets else None
+    return Write(call, "meanwhile") if writes.folders else None
 
 
-def _holds_words_of(change: Change, call: ToolCall) -> bool:
-    """A file's time no longer tells who wrote it once a formatter has been over it, but its words do."""
-    supposed = Change(change.path, change.project, change.base)
-    supposed.calls.append(call)
-    return bool(supposed.own_lines)
+def _nearest_existing(path: str) -> str:
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return path
 
 
 def _target_above(path: str, targets: set[str]) -> str:

@@ -77,6 +77,7 @@ def test_one_line_in_a_file_that_was_never_formatted(world, event):
     ("tool", "name", "text", "old", "new", "formatted"),
     [
         ("ruff", "a.py", "if a:\n  b=1\n  c=2\n", "c=2", "c=3", "c=3"),  # other indentation would break the block
+        ("ruff", "a.py", "def f():\n    a=1\ndef g():\n    b=2\n", "a=1", "a=3", "a = 3"),
         ("ruff", "a.py", "a=1\r\nb=2\r\nc=3\r\n", "b=2", "b=4", "b = 4"),
         ("ruff", "a.py", "a=1\nf(b,\n  c)\n", "c)", "d)", "d)"),
         ("prettier", "a.js", "a=1\nb=2\nc=3\n", "b=2", "b='x';d=4", 'b = "x";\nd = 4;'),

@@ -163,7 +163,7 @@ def test_what_a_program_writes_is_checked_but_not_rewritten(world, claude, lint)
         "grep -r x . > ~/found.txt",
         "touch draft.py; chmod +x draft.py",
         f"{PYTHON} -c 'print(1)'",
-        "git -c user.name=t -c user.email=t@example.com stash -uq; make -v; git stash pop -q",
+        "git -c user.name=t -c user.email=t@example.com stash -uq; sh -n draft.py; make -v draft.py; git stash pop -q",
         "npm test >/dev/null 2>&1; true",
         COMMIT,
         "git mv kept.py moved.py",
@@ -179,7 +179,7 @@ def test_what_the_user_adds_to_claudes_file_is_the_users(world, claude, lint):
     claude.write("made.py", "first=1\n")
     world.write("made.py", "import os\nfirst=1\nprint( users_own )\n")
     assert claude.stop() == {}
-    assert world.read("made.py") == "import os\n\nfirst = 1\nprint( users_own )\n"
+    assert world.read("made.py") == "import os\nfirst = 1\nprint( users_own )\n"
 
 
 def test_an_edit_that_was_taken_back_is_no_work(world, claude, project):

@@ -79,6 +79,7 @@ def format_own_lines(text: str, own: frozenset[int], before: str | None, formatt
         return formatted
     old, new = split_lines(text), split_lines(formatted)
     pieces = [piece for hunk in hunks(old, new) for piece in _pieces(hunk, old, new)]
+    pieces = [part for piece in pieces for part in _without_blank_ends(piece, old, new)]
     chosen = [piece for piece in pieces if _is_own(piece, own, old)]
     if len(chosen) == len(pieces):
         return formatted
@@ -98,8 +99,20 @@ def format_own_lines(text: str, own: frozenset[int], before: str | None, formatt
 def _is_own(piece: Hunk, own: frozenset[int], lines: list[str]) -> bool:
     if any(lines[index].strip() for index in piece.old):
         return all(index + 1 in own for index in piece.old if lines[index].strip())
-    # Blank lines come and go for the sake of a neighbour.
-    return any(number in own for number in range(piece.old.start, piece.old.stop + 2))
+    # Blank lines are Claude's only between two of its own.
+    return all(number in own for number in range(max(piece.old.start, 1), min(piece.old.stop + 1, len(lines)) + 1))
+
+
+def _without_blank_ends(piece: Hunk, old: list[str], new: list[str]) -> list[Hunk]:
+    """The blank lines before a piece, the rest, and those after it, as far as each differs."""
+    parts = map(Hunk, _around_code(piece.old, old), _around_code(piece.new, new))
+    return [part for part in parts if [old[index] for index in part.old] != [new[index] for index in part.new]]
+
+
+def _around_code(indexes: range, lines: list[str]) -> list[range]:
+    code = [index for index in indexes if lines[index].strip()]
+    start, stop = (code[0], code[-1] + 1) if code else (indexes.stop, indexes.stop)
+    return [range(indexes.start, start), range(start, stop), range(stop, indexes.stop)]
 
 
 def _pieces(hunk: Hunk, old: list[str], new: list[str]) -> Iterator[Hunk]:

@@ -187,10 +187,10 @@ def _write_of(path: str, call: ToolCall, writes: ShellWrites, may_hide_work: boo
         return Write(call, "other")
     if not start <= status.st_mtime <= call.end + _CLOCK_TICK:
         return None
-    if path in writes.arguments:
-        return Write(call, "other")
     if writes.restores:  # `git stash pop` gives every uncommitted file a new time
         return Write(call, "meanwhile") if may_hide_work or writes.has_unknown_targets else None
+    if path in writes.arguments:
+        return Write(call, "other")
     return Write(call, "meanwhile") if writes.folders else None
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from claude_hooks.programs import outside_program
 from claude_hooks.settings.places import Places
+from claude_hooks_runtime.command_lines import prepare
 
 
 def paths_from(places: Places, command: Literal["ls-files", "check-ignore"], paths: list[Path]) -> set[Path]:
@@ -32,7 +33,8 @@ def _ask(places: Places, root: Path, arguments: list[str], stdin: bytes = b"") -
         return []
     command = [git, "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = subprocess.run(command, cwd=root, env=places.machine.env, input=stdin, capture_output=True, timeout=10)
+        line, env = prepare(command, places.machine.env)
+        done = subprocess.run(line, cwd=root, env=env, input=stdin, capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
         return []
     return [os.fsdecode(name) for name in done.stdout.split(b"\0") if name]

@@ -50,7 +50,7 @@ def outside_bash(places: Places) -> str | None:
     """The system's own bash; on Windows, that of Git."""
     if os.name != "nt":
         return find_program("bash", os.defpath.split(os.pathsep)) or None
-    bash = git_bash(places.machine.env) or overlooked_git_bash(places.machine.env)
+    bash = git_bash(places.machine.env)
     return bash if bash and not _is_in_project(places, bash) else None
 
 
@@ -61,17 +61,9 @@ def git_bash(env: Mapping[str, str]) -> str | None:
     if os.path.isabs(chosen) and os.path.basename(chosen).lower() in _SHELL_NAMES:
         candidates.insert(0, chosen)
     if git := on_path("git", env, "win32"):
-        candidates.append(str(Path(git).parent.parent / "bin" / "bash.exe"))
+        # From other shells it is cmd\git.exe; inside Git Bash it is mingw64\bin\git.exe, a folder deeper.
+        candidates += [str(folder / "bin" / "bash.exe") for folder in Path(git).parents[1:3]]
     return next(filter(os.path.isfile, candidates), None)
-
-
-def overlooked_git_bash(env: Mapping[str, str]) -> str | None:
-    r"""Inside Git Bash, git is `mingw64\bin\git.exe`, a folder deeper than the client expects it."""
-    git = on_path("git", env, "win32")
-    if not git:
-        return None
-    bash = Path(git).parent.parent.parent / "bin" / "bash.exe"
-    return str(bash) if os.path.isfile(bash) else None
 
 
 def powershell(env: Mapping[str, str], platform: str) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from claude_hooks_runtime.executables import find_program
 from claude_hooks_runtime.paths import is_within
 
 
@@ -38,10 +39,13 @@ def entered_worktree(project: str, cwd: str) -> str:
 
 def output(folder: str, *arguments: str) -> str | None:
     """What git prints; None if it fails."""
+    git = find_program("git")
+    if not git:
+        return None
     # The repository's own file monitor is a program, which nobody has approved.
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
+    command = [git, "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments]
     try:
-        code, printed = _spawn(command) if hasattr(os, "posix_spawnp") else _run(command)
+        code, printed = _spawn(command) if hasattr(os, "posix_spawn") else _run(command)
     except (OSError, ValueError):
         return None
     return None if code else os.fsdecode(printed)
@@ -58,7 +62,7 @@ def _spawn(command: list[str]) -> tuple[int, bytes]:
     with open(reading, "rb") as pipe:
         with open(writing, "wb"), open(os.devnull, "wb") as nowhere:
             actions = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_DUP2, nowhere.fileno(), 2)]
-            process = os.posix_spawnp(command[0], command, os.environ, file_actions=actions)
+            process = os.posix_spawn(command[0], command, os.environ, file_actions=actions)
         printed = pipe.read()
     return os.waitpid(process, 0)[1], printed
 
@@ -66,5 +70,8 @@ def _spawn(command: list[str]) -> tuple[int, bytes]:
 def _run(command: list[str]) -> tuple[int, bytes]:
     import subprocess
 
-    done = subprocess.run(command, capture_output=True)
+    from claude_hooks_runtime.command_lines import prepare
+
+    line, env = prepare(command, os.environ)
+    done = subprocess.run(line, env=env, capture_output=True)
     return done.returncode, done.stdout

@@ -10,6 +10,8 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 
+from claude_hooks_runtime.command_lines import prepare
+from claude_hooks_runtime.executables import system_program
 from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.storage import digest, state_path
 from claude_hooks_runtime.wording import trim
@@ -48,9 +50,9 @@ def capture(
     variables: Mapping[str, str] = OFFLINE,
 ) -> tuple[int, bytes, str]:
     """Exit code, stdout and stderr of a program whose output is data."""
-    env = {**os.environ, **_QUIET, **variables}
     try:
-        done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout)
+        line, env = prepare(command, {**os.environ, **_QUIET, **variables})
+        done = subprocess.run(line, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout)
     except (OSError, subprocess.TimeoutExpired) as error:
         return 127, b"", str(error)
     return done.returncode, done.stdout, _plain(done.stderr)
@@ -63,10 +65,11 @@ def run(command: list[str], folder: str, variables: Mapping[str, str], limit: fl
     # A pipe would stay open for as long as any server that a test leaves running.
     with tempfile.TemporaryFile() as log:
         try:
+            line, env = prepare(command, {**os.environ, **_QUIET, **variables})
             process = subprocess.Popen(
-                command,
+                line,
                 cwd=folder,
-                env={**os.environ, **_QUIET, **variables},
+                env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -98,7 +101,7 @@ def _wait_at_most(process: subprocess.Popen[bytes], seconds: float) -> int:
 def _interrupt(process: subprocess.Popen[bytes]) -> None:
     """As Ctrl-C would, so that the tests can clean up; and by force if that takes long."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        subprocess.run([system_program("taskkill.exe"), "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         return
     with suppress(OSError):
         os.killpg(process.pid, signal.SIGINT)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+from claude_hooks_runtime.executables import find_program as find_program
 from claude_hooks_runtime.git import common_folder, entered_worktree, repository_root
 from claude_hooks_runtime.globs import files_under
 from claude_hooks_runtime.hook import Call
@@ -59,13 +60,6 @@ class Project:
     def nearest(self, path: str, *markers: str) -> str:
         """The closest folder above a file that has one of the markers; empty if there is none."""
         return next((folder for folder in self.folders_above(path) if has_marker(folder, markers)), "")
-
-
-def find_program(name: str, folders: Iterable[str] | None = None) -> str:
-    endings = (".exe", ".cmd") if os.name == "nt" else ("",)
-    folders = os.get_exec_path() if folders is None else folders
-    paths = (os.path.join(folder, name + ending) for folder in folders if os.path.isabs(folder) for ending in endings)
-    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), "")
 
 
 def has_marker(folder: str, markers: Iterable[str]) -> bool:

@@ -1,5 +1,7 @@
 """Every rule's examples, which the manual shows, are true."""
 
+import sys
+
 import pytest
 
 from claude_hooks.doctor.engine import all_rules
@@ -10,7 +12,11 @@ each_rule = pytest.mark.parametrize("rule", all_rules().values(), ids=all_rules(
 
 def relevant(world, rule, files):
     """The rule's own findings, and every error and warning."""
-    made = findings(world, files, run=rule.needs == "run")
+    platform = sys.platform
+    if rule.check.__module__.endswith(".windows"):
+        platform = "win32"
+        world.env["PATH"] = str(world.write("~/bin/python.exe", "", executable=True).parent)
+    made = findings(world, files, run=rule.needs == "run", platform=platform)
     return [finding.rule.name for finding in made if finding.rule is rule or finding.rule.severity != "note"]
 
 

@@ -1,5 +1,7 @@
 """Diagnosing a scratch world in this process, which is quicker than starting the command."""
 
+import sys
+
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.places import Machine, Places
@@ -24,13 +26,13 @@ def lay_out(world, files):
     return start
 
 
-def places(world, start="."):
-    return Places.find(Machine.detect(world.env), world.project / start)
+def places(world, start=".", platform=sys.platform):
+    return Places.find(Machine.detect(world.env, platform), world.project / start)
 
 
-def findings(world, files=None, run=False, start=None):
+def findings(world, files=None, run=False, start=None, platform=sys.platform):
     after_cd = lay_out(world, files or {})
-    return diagnose(Snapshot(Setup(places(world, start or after_cd)), run=run))
+    return diagnose(Snapshot(Setup(places(world, start or after_cd, platform)), run=run))
 
 
 def found(world, files=None, **options):

@@ -10,6 +10,7 @@ from claude_hooks.errors import Refusal
 from claude_hooks.files import DISK, MAX_BYTES, Content
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.project_files import ProjectFiles
+from claude_hooks_runtime.executables import WINDOWS_ENDINGS
 
 PRIVATE = 0o600
 
@@ -104,6 +105,8 @@ class Plan(ProjectFiles):
         self.put(path, None, anywhere=anywhere)
 
     def put(self, path: Path, content: Content | None, *, anywhere: bool = False) -> None:
+        if content and os.name == "nt":
+            content = content._replace(mode=_windows_mode(self.target(path), content.mode))
         if content == self.read(path):
             return
         before, target = self._on_disk(path), self.target(path)
@@ -133,6 +136,14 @@ def _check_writable(path: Path, target: Path, content: Content) -> None:
     # The mode is asked as well, since root may write anything.
     if not content.mode & 0o222 or not os.access(target, os.W_OK):
         raise Refusal(f"{path}: the file is read-only")
+
+
+def _windows_mode(path: Path, mode: int) -> int:
+    """The mode that reading the file back will give. Undo would take any other for a later change."""
+    kept = 0o666 if mode & stat.S_IWUSR else 0o444
+    if path.suffix.lower() in WINDOWS_ENDINGS:
+        return kept | 0o111
+    return kept
 
 
 def _umask() -> int:

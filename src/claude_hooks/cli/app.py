@@ -83,9 +83,13 @@ def run() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+            # Into a pipe, such as the terminal of Git Bash, Python would write the old code page of Windows.
+            if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
-            build(*sys.argv[1:2])(prog_name="claude-hooks")
+            # On Windows typer would expand `$NAME`, `~` and `*`, and so write a secret's value into the settings.
+            build(*sys.argv[1:2])(prog_name="claude-hooks", windows_expand_args=False)
         finally:
             sys.stdout.flush()
     except SystemExit as done:

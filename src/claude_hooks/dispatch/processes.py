@@ -12,6 +12,8 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import IO, Literal, NamedTuple
 
+from claude_hooks_runtime.executables import system_program
+
 KEPT_BYTES = 8 * 1024 * 1024
 """About where the client stops keeping a hook's output."""
 _FLOOD_BYTES = 16 * KEPT_BYTES
@@ -113,7 +115,7 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
 def _kill(process: "subprocess.Popen[bytes]") -> None:
     with contextlib.suppress(OSError):
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+            subprocess.run([system_program("taskkill.exe"), "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         else:
             os.killpg(process.pid, signal.SIGKILL)
 

@@ -28,9 +28,13 @@ _NOT_INHERITED = ("OTEL_", "CLAUDE_ENV_FILE", "CLAUDE_PLUGIN_")
 _MAX_PARALLEL = 64
 
 
+def inherited_variables(setup: Setup) -> dict[str, str]:
+    return {**setup.places.machine.env, **setup.merged.get("env", {})}
+
+
 def run_all(setup: Setup, jobs: Sequence[tuple[Hook, Payload]], patience: float = PATIENCE_SECONDS) -> list[Result]:
     """Run each hook on its input, all at once."""
-    env = {**setup.places.machine.env, **setup.merged.get("env", {})}
+    env = inherited_variables(setup)
     with tempfile.TemporaryDirectory(prefix="claude-hooks-", ignore_cleanup_errors=True) as scratch:
 
         def run(number: int) -> Result:

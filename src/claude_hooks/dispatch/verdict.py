@@ -46,7 +46,7 @@ def try_hooks(
     """Run each hook for real on its input, and read its answer."""
     machine, runs = setup.places.machine, []
     for (hook, payload), result in zip(jobs, runner.run_all(setup, jobs, patience), strict=True):
-        fails_closed = launching.fails_closed(hook, machine.env, machine.platform)
+        fails_closed = launching.fails_closed(hook, runner.inherited_variables(setup), machine.platform)
         tool = str(payload.get("tool_name", ""))
         answer = interpret(EVENTS[hook.event], hook.handler, result, fails_closed, tool, hook.source.layer)
         runs.append(Run(hook, result, answer))

@@ -74,7 +74,9 @@ def is_tested(launch: Launch) -> bool:
 def is_missing(snapshot: Snapshot, launch: Launch) -> bool:
     if launch.path is None or (launch.hook.source.plugin and relative_name(launch)):
         return False
-    if snapshot.places.machine.platform == "win32" and "\\" in launch.word.text:
+    # Only Git Bash knows where a path such as /c/Users or /usr/bin leads.
+    is_posix_path = launch.word.text.lstrip("\"'").startswith("/")
+    if snapshot.places.machine.platform == "win32" and ("\\" in launch.word.text or is_posix_path):
         return False
     if is_file(launch) or (launch.status and not launch.invocation.is_direct and launch.invocation.program != "bash"):
         return False

@@ -79,7 +79,7 @@ def _run_together(snapshot: Snapshot, group: list[Trial], scratch: str) -> None:
         results = runner.run_all(snapshot.setup, [(trial.hook, one.payload) for trial, one in jobs], PATIENCE_SECONDS)
         for (trial, sample), result in zip(jobs, results, strict=True):
             hook, machine = trial.hook, snapshot.places.machine
-            fails_closed = launching.fails_closed(hook, machine.env, machine.platform)
+            fails_closed = launching.fails_closed(hook, runner.inherited_variables(snapshot.setup), machine.platform)
             tool = sample.payload.get("tool_name", "")
             answer = interpret(EVENTS[hook.event], hook.handler, result, fails_closed, tool, hook.source.layer)
             trial.runs.append(Run(sample, result, answer))

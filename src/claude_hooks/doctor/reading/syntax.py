@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import warnings
 from functools import cache
@@ -28,10 +27,9 @@ def python_mistake(text: str, is_doubted: bool) -> Mistake | None:
 
 
 @cache
-def shell_mistake(text: str) -> Mistake | None:
-    bash = shutil.which("bash", path=os.defpath)
+def shell_mistake(text: str, bash: str) -> Mistake | None:
     # Bash also judges sh scripts: what only dash refuses has a rule of its own.
-    complaint = _complaint([bash, "-O", "extglob", "-n"], text) if bash else ""
+    complaint = _complaint([bash, "-O", "extglob", "-n"], text)
     found = re.search(r"line (\d+): (?!warning)(.+)", complaint)
     return Mistake(int(found[1]), found[2]) if found else None
 
@@ -51,9 +49,12 @@ def javascript_mistake(text: str, node: str) -> Mistake | None:
 
 def _complaint(checker: list[str], text: str) -> str:
     """It starts outside the project and with no environment, where BASH_ENV or NODE_OPTIONS could load code."""
+    # Windows programs cannot start without this one.
+    env = {"SYSTEMROOT": os.environ["SYSTEMROOT"]} if "SYSTEMROOT" in os.environ else {}
     try:
         data = text.encode("utf-8", "replace")
-        done = subprocess.run(checker, input=data, capture_output=True, env={}, cwd=os.sep, timeout=10)
+        folder = os.path.dirname(checker[0])
+        done = subprocess.run(checker, input=data, capture_output=True, env=env, cwd=folder, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
         return ""
     return done.stderr.decode("utf-8", "replace") if done.returncode else ""

@@ -2,16 +2,15 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
-from claude_hooks.doctor import intent
+from claude_hooks.doctor import intent, powershell
 from claude_hooks.doctor.code import Code, Command, Script
 from claude_hooks.doctor.code_rules import can_block, failure, guard, open_effect, with_script
 from claude_hooks.doctor.finding import Location, Problem, example, rule
-from claude_hooks.doctor.hook_code import HookCode, Use, flaws, launches, launches_of, uses
+from claude_hooks.doctor.hook_code import HookCode, Launch, Use, flaws, launches, launches_of, uses
+from claude_hooks.doctor.installed_programs import is_installed, runs_in_powershell, why_absent
 from claude_hooks.doctor.reading.facts import Call, Flaw, Variable
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
@@ -38,6 +37,7 @@ _MEANT_FIELDS |= {
     "EVENT": "hook_event_name",
 }
 _JSON_READERS = ("jq", "jaq", "gojq")
+_PROGRAMS_OF_ANY_SHELL = ("python", "python3", "py", "uv", "uvx", "node", "npm", "npx", "bun", "deno", *_JSON_READERS)
 _BUILTINS = """
     : . [ alias bg break builtin caller cd command compgen continue declare disown echo eval exec exit export false fg
     getopts hash jobs kill let local mapfile popd printf pushd pwd read readarray readonly return set shift shopt source
@@ -158,42 +158,26 @@ def bash_syntax_under_sh(snapshot: Snapshot) -> Iterator[Problem]:
             yield problem._replace(cost=f"Where sh is dash: {problem.cost[0].lower()}{problem.cost[1:]}")
 
 
-@cache
-def is_installed(program: str, search_path: str) -> bool:
-    return shutil.which(program, path=search_path) is not None
-
-
-def search_path(snapshot: Snapshot) -> str:
-    """One under "env" that counts on being expanded has a finding of its own."""
-    own = snapshot.derived(HookCode).env.get("PATH", "$")
-    return own if "$" not in own else snapshot.places.machine.env.get("PATH", os.defpath)
-
-
 def _absent_programs(snapshot: Snapshot) -> list[tuple[Hook, Location, str, bool]]:
     """Each with whether the hook is certain to need it."""
-    if snapshot.places.machine.platform == "win32":
-        return []
-    path, known = search_path(snapshot), {*_BUILTINS.split(), "claude"}
+    known = {*_BUILTINS.split(), "claude"}
 
     def is_absent(name: str) -> bool:
-        return name not in known and bool(re.fullmatch(r"\w[\w.+-]*", name)) and not is_installed(name, path)
+        return name not in known and bool(re.fullmatch(r"\w[\w.+-]*", name)) and not is_installed(snapshot, name)
 
-    found = [
-        (one.hook, one.command.at_word(one.invocation.words[0]), one.invocation.program or "", True)
-        for one in launches(snapshot)
-        if not one.command.language and "PATH=" not in one.command.text and is_absent(one.invocation.program or "")
-    ]
+    found = []
     for one in launches(snapshot):
         program = one.invocation.program or ""
-        is_interpreter = one.invocation.script_word and not one.invocation.is_direct and not one.context.branches
-        if (
-            is_interpreter
-            and os.path.isabs(program)
-            and not one.context.may_fail
-            and not snapshot.files.status(Path(program))
-        ):
+        if runs_in_powershell(snapshot, one.command):
+            is_missing = _is_needed_in_powershell(one) and is_absent(program)
+        else:
+            is_only_program = not one.command.language and "PATH=" not in one.command.text
+            is_missing = (is_only_program and is_absent(program)) or _is_missing_interpreter(snapshot, one)
+        if is_missing:
             found.append((one.hook, one.command.at_word(one.invocation.words[0]), program, True))
     for use in uses(snapshot):
+        if runs_in_powershell(snapshot, use.code):
+            continue
         calls = {call.words[0]: call for call in reversed(use.facts.calls)}
         for name, call in calls.items():
             if is_absent(name) and not _may_be_found(use):
@@ -203,6 +187,23 @@ def _absent_programs(snapshot: Snapshot) -> list[tuple[Hook, Location, str, bool
                 if is_needed or not _is_optional(use, call):
                     found.append((use.hook, use.code.locate(call.span), name, is_needed or name in _JSON_READERS))
     return found
+
+
+def _is_missing_interpreter(snapshot: Snapshot, launch: Launch) -> bool:
+    """For one that is named by its full path."""
+    invocation, program = launch.invocation, launch.invocation.program or ""
+    if not invocation.script_word or invocation.is_direct or launch.context.branches or launch.context.may_fail:
+        return False
+    # Git Bash has a /bin and a /usr of its own.
+    if snapshot.places.machine.platform == "win32" and program.startswith("/"):
+        return False
+    return os.path.isabs(program) and not snapshot.files.status(Path(program))
+
+
+def _is_needed_in_powershell(launch: Launch) -> bool:
+    """Other words may be PowerShell's own, such as `ls` or `foreach`. A missing bash has a rule of its own."""
+    program = launch.invocation.program or ""
+    return program in _PROGRAMS_OF_ANY_SHELL and not powershell.is_written_for_powershell(launch.command.text)
 
 
 def _may_be_found(use: Use) -> bool:
@@ -232,17 +233,17 @@ def _is_optional(use: Use, call: Call) -> bool:
 def missing_program(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook needs a program that is not on the `PATH`.
 
-    Code that changes `PATH`, or looks for the program first, is left alone.
+    Code that changes `PATH`, or looks for the program first, is left alone. On Windows the programs of Git Bash count,
+    and a `python` or `python3` that only opens the Microsoft Store does not.
     """
     for hook, where, name, is_needed in snapshot.derived(_absent_programs):
         if is_needed:
-            remedy = "write python3" if name == "python" else f"install {name}, or give its full path"
             if os.path.isabs(name):
                 yield failure(
                     hook, where, f"{snapshot.places.show(Path(name))} does not exist", "create it, or correct the path"
                 )
             else:
-                yield failure(hook, where, f"{name} is not on the PATH", remedy)
+                yield failure(hook, where, *why_absent(snapshot, name))
 
 
 @rule(
@@ -259,7 +260,8 @@ def program_missing_in_branch(snapshot: Snapshot) -> Iterator[Problem]:
     for hook, where, name, is_needed in snapshot.derived(_absent_programs):
         if not is_needed:
             cost = "This step fails whenever the hook gets to it."
-            yield Problem(where, f"{name} is not on the PATH", cost, f"install {name}, or test for it first", hook=hook)
+            message, _ = why_absent(snapshot, name)
+            yield Problem(where, message, cost, f"install {name}, or test for it first", hook=hook)
 
 
 @rule(

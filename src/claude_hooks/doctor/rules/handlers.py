@@ -1,10 +1,10 @@
 """Handlers"""
 
 import re
-import shutil
 from collections.abc import Iterator
 from typing import Any
 
+from claude_hooks import programs
 from claude_hooks.dispatch.firing import http_limit
 from claude_hooks.doctor import hooks, intent
 from claude_hooks.doctor.finding import Fix, Problem, at, at_field, example, rule
@@ -83,7 +83,7 @@ def no_powershell(snapshot: Snapshot) -> Iterator[Problem]:
     for hook in snapshot.hooks:
         if hook.handler.get("shell") != "powershell" or "args" in hook.handler:
             continue
-        if not any(shutil.which(name, path=machine.env.get("PATH")) for name in ("pwsh", "powershell")):
+        if not programs.powershell(machine.env, machine.platform):
             message, cost = "neither pwsh nor powershell is on the PATH", "The hook cannot start on this machine."
             remedy = "install PowerShell, or write the hook for sh"
             yield Problem(at_field(hook, "shell"), message, cost, remedy, "fails-open", hook=hook)

@@ -10,12 +10,12 @@ from claude_hooks.doctor.code import MOST_CHARACTERS, SUFFIX_LANGUAGES, Code, Sc
 from claude_hooks.doctor.code_rules import failure, guard, open_effect, with_script
 from claude_hooks.doctor.finding import Fix, Location, Problem, rule
 from claude_hooks.doctor.hook_code import Launch, launches, script_folders, scripts, uses
+from claude_hooks.doctor.installed_programs import is_installed, runs_in_powershell, uses_powershell, why_absent
 from claude_hooks.doctor.reading import syntax
-from claude_hooks.doctor.rules.command_environment import is_installed, search_path
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import Lines
 from claude_hooks.jsontext.edits import Splice
-from claude_hooks.programs import outside_program
+from claude_hooks.programs import outside_bash, outside_program
 from claude_hooks.settings.source import Hook
 
 _HEALTHY = with_script(guard())
@@ -106,7 +106,11 @@ def bad_shebang(snapshot: Snapshot) -> Iterator[Problem]:
         first_line = script.where(0, len(script.text.partition("\n")[0].rstrip()))
         if script.saved.codec != "utf-8":
             yield failure(launch.hook, first_line, "the script is saved as UTF-16", "save it as UTF-8")
-        if not launch.invocation.is_direct or not script.text.strip() or snapshot.places.machine.platform == "win32":
+        if not launch.invocation.is_direct or not script.text.strip():
+            continue
+        if snapshot.places.machine.platform == "win32":
+            if _git_bash_reads_shebang(snapshot, launch, script) and (cause := _absent_interpreter(snapshot, script)):
+                yield failure(launch.hook, first_line, *cause)
             continue
         needs_shebang = launch.command.is_exec_form or script.written_in in ("python", "javascript")
         wanted = f"#!/usr/bin/env {_INTERPRETERS[script.written_in or 'sh']}"
@@ -118,7 +122,7 @@ def bad_shebang(snapshot: Snapshot) -> Iterator[Problem]:
             fix = script.replace(0, 0, wanted + "\n")
             message, exit_code = "the script does not start with a shebang", 1 if launch.command.is_exec_form else 2
             yield failure(launch.hook, first_line, message, f"make {wanted} its first line", exit_code, fix=fix)
-        elif script.shebang and (cause := _shebang_fault(snapshot, script.shebang[2:].split())):
+        elif script.shebang and (cause := _shebang_fault(snapshot, script)):
             yield failure(launch.hook, first_line, *cause)
 
 
@@ -142,8 +146,8 @@ def no_shebang(snapshot: Snapshot) -> Iterator[Problem]:
             )
 
 
-def _shebang_fault(snapshot: Snapshot, words: list[str]) -> tuple[str, str] | None:
-    program, *arguments = words or ["/bin/sh"]
+def _shebang_fault(snapshot: Snapshot, script: Script) -> tuple[str, str] | None:
+    program, *arguments = script.shebang[2:].split() or ["/bin/sh"]
     is_env = program.endswith("/env") and bool(arguments)
     if not program.startswith("/") and "/" in program and not program.startswith("."):
         return f"the interpreter {program} is a relative path", f"write /{program}"
@@ -156,10 +160,22 @@ def _shebang_fault(snapshot: Snapshot, words: list[str]) -> tuple[str, str] | No
         return None
     if not snapshot.files.status(snapshot.places.project / program):
         return f"the interpreter {program} does not exist", f"write #!/usr/bin/env {os.path.basename(program)}"
-    name = next((word for word in arguments if word[0] != "-" and "=" not in word), "") if is_env else ""
-    if name and not is_installed(name, search_path(snapshot)):
-        return f"the interpreter {name} is not on the PATH", "write python3" if name == "python" else f"install {name}"
-    return None
+    return _absent_interpreter(snapshot, script)
+
+
+def _absent_interpreter(snapshot: Snapshot, script: Script) -> tuple[str, str] | None:
+    """For a shebang that has `env` look its interpreter up."""
+    program, *arguments = script.shebang[2:].split() or ["/bin/sh"]
+    name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
+    if not program.endswith("/env") or not name or is_installed(snapshot, name):
+        return None
+    message, remedy = why_absent(snapshot, name)
+    return f"the interpreter {message}", remedy
+
+
+def _git_bash_reads_shebang(snapshot: Snapshot, launch: Launch, script: Script) -> bool:
+    """The client itself hands a `.sh` file to bash."""
+    return not (launch.command.is_exec_form or snapshot.derived(uses_powershell) or script.path.suffix == ".sh")
 
 
 @rule(
@@ -209,14 +225,15 @@ def syntax_error(snapshot: Snapshot) -> Iterator[Problem]:
 
 
 def _mistake(snapshot: Snapshot, code: Code) -> syntax.Mistake | None:
-    if len(code.text) > MOST_CHARACTERS:
+    if len(code.text) > MOST_CHARACTERS or runs_in_powershell(snapshot, code):
         return None
     if code.language == "python":
         return syntax.python_mistake(code.text, code.facts.doubts_syntax)
     if not code.facts.doubts_syntax:
         return None
     if code.language != "javascript":
-        return syntax.shell_mistake(code.text.replace("\r\n", "\n"))
+        bash = outside_bash(snapshot.places)
+        return syntax.shell_mistake(code.text.replace("\r\n", "\n"), bash) if bash else None
     node = outside_program(snapshot.places, "node")
     return syntax.javascript_mistake(code.text, node) if node else None
 

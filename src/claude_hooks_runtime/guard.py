@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import signal
 
 from claude_hooks_runtime import git
@@ -41,7 +40,6 @@ class Findings:
 
 def judged(call: Call, findings: Findings, examine: Callable[[], Answer | None]) -> Answer | None:
     """Run `examine`, and turn what it finds into the answer. A call that cannot be judged goes to the user."""
-    gc.disable()  # it would double the time for a large tree, and the process is about to end
     answer = None
     try:
         answer = _in_limited_time(examine)

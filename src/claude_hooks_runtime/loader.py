@@ -6,6 +6,7 @@ and this one comes first. It is also installed as claude_hooks_runtime.py, for s
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -16,9 +17,9 @@ SCRIPT_SUFFIX = ".hook"
 STARTED = "claude-hooks-has-started"
 BOOTSTRAP = (
     f'import sys; sys.version_info >= (3, 9) or sys.exit(1); sys.stderr.write("{STARTED}"); sys.stderr.flush(); '
-    'exec(open(sys.argv[1], encoding="utf-8").read().split(chr(12))[1])'
+    'exec(open(sys.argv[1], encoding="utf-8").read(20000).split(chr(12))[1])'
 )
-"""For `python -c`, with the file, a template's name and its options as arguments."""
+"""For `python -c`, with the file, a template's name and its options as arguments. It reads as far as this module ends."""
 
 
 class Finder:
@@ -26,11 +27,11 @@ class Finder:
         self._folder = os.path.dirname(runtime)
         with open(runtime, "rb") as file:
             self._stamp = os.fstat(file.fileno()).st_mtime_ns
-            sections = file.read().split(b"\f# ")[1:]
+            sections = file.read().split(b"\f")[1:]
         self._sources = {}
         for section in sections:
-            path, _, source = section.partition(b"\n")
-            self._sources[path.decode()] = source
+            comment, _, source = section.partition(b"\n")
+            self._sources[comment.decode().removeprefix("# ")] = source
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         stem = name.replace(".", "/")
@@ -63,6 +64,14 @@ def run_template(runtime: str, name: str, options: list[str]) -> None:
     import_module(name)
 
 
+def _main(runtime: str, name: str, options: list[str]) -> None:
+    """The process is short, so collecting its garbage and tearing it down would only add to a guard's time."""
+    gc.disable()
+    run_template(runtime, name, options)
+    sys.stdout.flush()
+    os._exit(0)
+
+
 def own_command() -> list[str]:
     """The command that starts the running hook again."""
     folder, script = os.path.split(sys.argv[0])
@@ -86,6 +95,6 @@ if __name__ == "claude_hooks_runtime":
     del sys.modules[__name__]
     import_module(__name__)
 elif __name__ == "__main__" and sys.argv[0] == "-c":
-    run_template(os.path.abspath(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    _main(os.path.abspath(sys.argv[1]), sys.argv[2], sys.argv[3:])
 elif __name__ == "__main__":
-    run_template(_runtime_above(__file__), sys.argv[1], sys.argv[2:])
+    _main(_runtime_above(__file__), sys.argv[1], sys.argv[2:])

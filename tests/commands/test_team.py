@@ -181,6 +181,7 @@ def test_the_runtime_is_the_same_for_any_templates(world, tmp_path):
     add(other, "lint", "notify", "--scope", "user")
     runtime = world.read(RUNTIME)
     assert runtime == other.read(f"~/{RUNTIME}")
+    assert runtime[:20000].count("\f") >= 2  # the loader is read whole
     assert "version 0.2.0" in runtime and "MIT License" in runtime and "the claude-hooks authors" in runtime
 
 

@@ -19,7 +19,7 @@ BOOTSTRAP = (
     f'import sys; sys.version_info >= (3, 9) or sys.exit(1); sys.stderr.write("{STARTED}"); sys.stderr.flush(); '
     'exec(open(sys.argv[1], encoding="utf-8").read(20000).split(chr(12))[1])'
 )
-"""For `python -c`, with the file, a template's name and its options as arguments. It reads as far as this module ends."""
+"""For `python -c`, with the file, a template's name and its options as arguments. It reads just this module."""
 
 
 class Finder:

@@ -10,7 +10,6 @@ import time
 from pathlib import Path
 
 from claude_hooks import __version__
-from claude_hooks.install import generated
 from support.needs import program
 from support.world import LOCAL_SETTINGS, REPOSITORY, SETTINGS, USER_SETTINGS
 
@@ -108,8 +107,7 @@ def eventually(condition):
 def from_release(world, version):
     """Make the installed runtime look as another release wrote it."""
     path = world.path(RUNTIME)
-    first_line, _, rest = path.read_text().split("\n", 2)
-    path.write_bytes(generated._stamped(first_line + "\n", rest.replace(__version__, version, 1)))
+    path.write_text(path.read_text().replace(f"version {__version__}", f"version {version}", 1))
     return path
 
 

@@ -34,7 +34,6 @@ def migrate(editor: Editor) -> list[str]:
             migrated.append(name)
     _migrate_prompts(editor)
     clear_old_files(editor)
-
     editor.record.format = FORMAT
     return list(dict.fromkeys(migrated))
 
@@ -48,10 +47,12 @@ def _place_files(editor: Editor, hook: Hook, command: TemplateCommand, template:
         # The files move as they are, so an edit in one of them stays an edit.
         installed = editor.record.templates[name]
         installed["options"] = list(template.options) if template else []
-        for file in bundle.files:
-            if known := editor.record.digests.get(file):
-                editor.record.digests[f"{name}/{file}"] = known
-                editor.record.digests[file] = digest(bundle.files[file])
+        digests = editor.record.digests
+        for file in _own_files(editor, name):
+            if file in digests:
+                digests[f"{name}/{file}"] = digests[file]
+            if file in bundle.files:  # so that the old copy goes
+                digests[file] = digest(bundle.files[file])
     elif template and "script" in template.manifest:
         placing.place(editor, inspecting.files_of(editor, template))
     else:
@@ -64,14 +65,18 @@ def _installed_bundle(editor: Editor, name: str) -> Bundle | None:
     """A template of the user's own, which may be a teammate's whose source is not here."""
     installed = editor.record.templates.get(name, {})
     files, executables = {}, set()
-    for file in installed.get("files", ()):
-        is_own = not file.startswith((".", f"{RUNTIME}/")) and placing.is_plain_file(editor, file)
-        if is_own and (content := editor.plan.read(editor.own_folder / file)):
+    for file in _own_files(editor, name):
+        if content := editor.plan.read(editor.own_folder / file):
             files[file] = content.data
             if content.executable:
                 executables.add(file)
     script = installed.get("script", "")
     return Bundle(script, files, frozenset(executables)) if files.get(script, b"").startswith(b"#!") else None
+
+
+def _own_files(editor: Editor, name: str) -> list[str]:
+    files = editor.record.templates.get(name, {}).get("files", ())
+    return [file for file in files if not file.startswith((".", f"{RUNTIME}/")) and placing.is_plain_file(editor, file)]
 
 
 def _migrate_prompts(editor: Editor) -> None:
@@ -116,8 +121,8 @@ def clear_old_files(editor: Editor) -> None:
 
 def _unrecorded_files(editor: Editor) -> set[str]:
     """Where the record is lost. Without that release's own files beside them, such names are the user's."""
-    if not editor.plan.status(editor.own_folder / RUNTIME / "hook.py") and not editor.plan.status(
-        editor.own_folder / ".ruff.toml"
-    ):
-        return set()
-    return set(inspecting.format_1_digests())
+    for name in (f"{RUNTIME}/hook.py", f"{RUNTIME}/__init__.py", ".ruff.toml"):
+        content = editor.plan.read(editor.own_folder / name)
+        if content and inspecting.is_as_installed(editor, name, content.data):
+            return set(inspecting.format_1_digests())
+    return set()

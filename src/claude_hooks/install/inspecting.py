@@ -116,6 +116,9 @@ def _survey_format_1(scope: Scope, command: TemplateCommand) -> dict[str, State]
     files = scope.recorded_templates.get(command.template, {}).get("files")
     if files is None and (BUILT_IN / command.template).is_dir():
         files = _format_1_imports(scope, script)
+    elif files is None:
+        expected = expected_files(scope, command.template)
+        files = [name.partition("/")[2] for name, file in expected.items() if not file.is_generated]
     return {file: _state_by_digest(scope, file) for file in [*(files or ()), script]}
 
 

@@ -112,9 +112,10 @@ def _prove(editor: Editor, template: Template, files: dict[str, inspecting.File]
 def restore(editor: Editor, name: str, also_edited: bool = False) -> None:
     """Put back what an installed template lacks. Nothing that works is updated, and the record is not needed."""
     if any(command.template == name for _, command in format_1.old_hooks(editor, editor.source.hooks)):
-        format_1.migrate(editor)  # Its old files are no longer to be had.
+        migrated = format_1.migrate(editor)  # Its old files are no longer to be had.
         editor.save()
-        return
+        if name not in migrated:
+            return
     for file_name, file in inspecting.expected_files(editor, name).items():
         state = inspecting.state_of(editor, file_name, file)
         is_edited = also_edited and state in ("edited", "outdated") and file_name not in generated.GIT_FILES

@@ -1,7 +1,7 @@
 """What the commands and the wizard both do: fill a plan, have the doctor look at it, and say what it does."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from claude_hooks.changes.plan import Change, Plan
 from claude_hooks.dispatch.firing import Firing
@@ -33,7 +33,9 @@ def finish_adding(editor: Editor, hooks: list[Hook], before: set[str], check: bo
 
 
 def plan_verb(plan: Plan, verb: str, names: list[str], scope: str | None = None, event: str | None = None) -> None:
-    act = {"remove": managing.remove, "disable": managing.disable, "enable": managing.enable}[verb]
+    acts: dict[str, Callable[[Editor, list[Hook]], list[Hook]]]
+    acts = {"remove": managing.remove, "disable": managing.disable, "enable": managing.enable}
+    act = acts[verb]
     for editor, hooks in managing.select(plan, names, scope, event):
         described = [(hook, describe(hook, editor.template_of(hook))) for hook in hooks]
         changed = {hook.id for hook in act(editor, hooks)}
@@ -75,7 +77,7 @@ def plan_remove_all(plan: Plan, scope: str, event: str | None = None) -> None:
     editor = Editor(plan, writable_source(plan, scope))
     hooks = [hook for hook in editor.hooks if editor.template_of(hook) and event in (None, hook.event)]
     plan.notes += [f"Removed {describe(hook, editor.template_of(hook))}" for hook in hooks]
-    managing.remove(editor, hooks)
+    managing.remove(editor, hooks, and_leftovers=True)
     if not plan.changes:
         plan.notes.append(f"No template is installed in {scope} scope.")
 
@@ -86,22 +88,23 @@ def plan_update(plan: Plan, names: list[str], scope: str | None, overwrite: bool
     for found in scopes_of(Setup(plan.places, plan)):
         if scope not in (None, found.layer):
             continue
-        installed = list(dict.fromkeys(filter(None, map(found.template_of, found.hooks))))
+        run = [command.template for hook in found.hooks for command in found.templates_run_by(hook)]
+        installed = list(dict.fromkeys([*filter(None, map(found.template_of, found.hooks)), *run]))
         wanted = [name for name in installed if not names or name in names]
         has_leftovers = not names and (found.record.templates or found.own_folder.is_dir())
         if wanted or has_leftovers:
             missing -= set(wanted)
-            held_back += _update_scope(Editor(plan, found.source), wanted, overwrite)
+            held_back += _update_scope(Editor(plan, found.source), wanted, overwrite, clears=not names)
     if missing:
         raise Refusal(f"the template {min(missing)} is not installed here")
     return held_back
 
 
-def _update_scope(editor: Editor, names: list[str], overwrite: bool) -> list[Change]:
+def _update_scope(editor: Editor, names: list[str], overwrite: bool, clears: bool) -> list[Change]:
     plan = editor.plan
     before = plan.changes
     held_back = updating.update(editor, names, overwrite)
-    cleared = clear_unused(editor)
+    cleared = clear_unused(editor) if clears else []
     editor.save()
     if names and plan.changes != before:
         plan.notes.append(f"Updated {', '.join(names)} in {editor.layer} scope")

@@ -39,7 +39,7 @@ class Call:
         self.project: str = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd
         self.is_sent_back = bool(data.get("stop_hook_active"))
         self.is_trial = bool(os.environ.get(TRIAL_VARIABLE))
-        self._options = [argument.partition("=") for argument in arguments]
+        self._options = [argument.partition("=") for argument in _paired(arguments)]
 
     @property
     def file(self) -> str:
@@ -77,6 +77,21 @@ class Call:
 
     def block(self, reason: str) -> Answer:
         return {"decision": "block", "reason": reason}
+
+
+def is_value_of(option: str, word: str) -> bool:
+    """By hand, people write `--name value` as well as `--name=value`."""
+    return option.startswith("--") and "=" not in option and not word.startswith("--")
+
+
+def _paired(words: list[str]) -> list[str]:
+    arguments: list[str] = []
+    for word in words:
+        if arguments and is_value_of(arguments[-1], word):
+            arguments[-1] += f"={word}"
+        else:
+            arguments.append(word)
+    return arguments
 
 
 def as_name(value: object) -> str:

@@ -11,10 +11,13 @@ import os
 import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import CodeType
 
 RUNTIME_FILE = "runtime"
 SCRIPT_SUFFIX = ".hook"
 STARTED = "claude-hooks-has-started"
+CRASHED = 70
+"""The exit code for an error in the hook's own code."""
 BOOTSTRAP = (
     f'import sys; sys.version_info >= (3, 9) or sys.exit(1); sys.stderr.write("{STARTED}"); sys.stderr.flush(); '
     'exec(open(sys.argv[1], encoding="utf-8").read(20000).split(chr(12))[1])'
@@ -54,6 +57,12 @@ class Loader(SourceFileLoader):
     def get_data(self, path: str) -> bytes:
         return self._source if path == self.path else super().get_data(path)
 
+    def get_code(self, fullname: str) -> CodeType | None:
+        try:
+            return super().get_code(fullname)
+        except (EOFError, ValueError, TypeError, ImportError):  # the cached bytecode is damaged
+            return compile(self._source, self.path, "exec")
+
     def path_stats(self, path: str) -> dict[str, int]:
         return {"mtime": self._stamp, "size": len(self._source)}
 
@@ -67,7 +76,11 @@ def run_template(runtime: str, name: str, options: list[str]) -> None:
 def _main(runtime: str, name: str, options: list[str]) -> None:
     """The process is short, so collecting its garbage and tearing it down would only add to a guard's time."""
     gc.disable()
-    run_template(runtime, name, options)
+    try:
+        run_template(runtime, name, options)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        sys.exit(CRASHED)
     sys.stdout.flush()
     os._exit(0)
 

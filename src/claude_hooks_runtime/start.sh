@@ -1,10 +1,27 @@
 # Finds a Python that is new enough, and runs a hook with it.
 # The arguments: the template's name; "guard" or "other"; its script, or "built-in"; and then its options.
+line_end=plain
+[ "$line_end" = plain ] || exit 1 # With Windows line ends the rest would exit 2, which blocks every prompt.
 name=$1 role=$2 script=$3
 shift 3
 
 bootstrap='@BOOTSTRAP@'
 probe='import os, sys; sys.version_info >= (3, 9) and sys.stdout.buffer.write(os.fsencode(sys.executable))'
+
+# A guard that fails blocks every call, and one that says nothing lets all through. So the user decides.
+give_up() {
+    cause="$name cannot run: $1"
+    printf '%s\n' "$cause" >&2
+    event=$(command -p grep -oE '"hook_event_name" *: *"[A-Za-z]+"')
+    case $role:$event in
+    guard: | guard:*'"PreToolUse"'*)
+        printf '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask", '
+        printf '"permissionDecisionReason": "%s Until then, check each call yourself."}}' "$cause"
+        ;;
+    *) printf '{"systemMessage": "%s"}' "$cause" ;;
+    esac
+    exit 0
+}
 
 # Returns only if this Python did not start the hook: it may be too old, a stub, or a shim with no version behind it.
 # Trying it is quicker than asking it first, and one that fails has not read the event.
@@ -17,7 +34,9 @@ run_built_in() {
     *@STARTED@*)
         errors=${errors#*@STARTED@}
         [ -z "$errors" ] || printf '%s\n' "$errors" >&2
-        exit "$status"
+        [ "$status" = @CRASHED@ ] || exit "$status"
+        [ "$role" = guard ] || exit 1
+        give_up "@BROKEN@. Run claude-hooks doctor."
         ;;
     esac
 }
@@ -44,17 +63,7 @@ find_python() {
 if python=$(find_python); then
     [ "$script" = built-in ] || exec "$python" -E "$script" "$@"
     run_built_in "$python" "$@"
-    printf '%s\n' "$name could not start with $python: $errors" >&2
-    exit 1
+    printf '%s\n' "$errors" >&2
+    give_up "@BROKEN@. Run claude-hooks doctor."
 fi
-
-# A guard that fails blocks every call, and one that says nothing lets all through. So the user decides.
-cause="$name cannot run: @NO_PYTHON@. Install one, and restart Claude Code."
-printf '%s\n' "$cause" >&2
-if [ "$role" = guard ] && command -p grep -E '"hook_event_name" *: *"PreToolUse"' >/dev/null; then
-    printf '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask", '
-    printf '"permissionDecisionReason": "%s Until then, check each call yourself."}}' "$cause"
-else
-    printf '{"systemMessage": "%s"}' "$cause"
-fi
-exit 0
+give_up "@NO_PYTHON@. Install one, and restart Claude Code."

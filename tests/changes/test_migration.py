@@ -108,7 +108,9 @@ def test_without_its_record(world):
     assert "guard-bash.hook" in world.read(SETTINGS)
 
 
-@pytest.mark.parametrize("lost", ["guard-bash.py", "guard_bash/git.py", "claude_hooks_runtime/shell/walk.py", "lib/texts.py"])
+@pytest.mark.parametrize(
+    "lost", ["guard-bash.py", "guard_bash/git.py", "claude_hooks_runtime/shell/walk.py", "lib/texts.py"]
+)
 @pytest.mark.parametrize("has_record", [True, False])
 def test_doctor_restores_a_guard_that_lacks_a_file(world, lost, has_record):
     world.path(f"{FOLDER}/{lost}").unlink()

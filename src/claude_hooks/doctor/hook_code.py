@@ -16,7 +16,7 @@ from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.files import Files, Unreadable, decode
 from claude_hooks.settings.places import SCOPES
 from claude_hooks.settings.scripts import Invocation, fill_placeholders, invocations, known_variables
-from claude_hooks.settings.source import SETTINGS_LAYERS, Hook
+from claude_hooks.settings.source import SETTINGS_LAYERS, Hook, Source
 from claude_hooks.spec.events import EVENTS
 
 if TYPE_CHECKING:
@@ -96,15 +96,15 @@ class HookCode:
         found = list(invocations(hook.handler, variables))
         command = Command(hook, found)
         scope = self.snapshot.derived(scopes).get(hook.source.path)
-        installed = scope.command_of(hook) if scope else None
-        if command.language and not (installed and installed.powershell):
+        installed = {each.script: each for each in scope.commands_in(hook)} if scope else {}
+        if command.language and not any(each.powershell for each in installed.values()):
             self.uses.append(Use(hook, command))
         calls: dict[int, Call] = {command.offsets(call.span)[0]: call for call in command.facts.calls}
         for invocation in found:
             call = calls.get(invocation.words[0].start)
             path = self._meant_path(command, invocation, variables)
             status = self.snapshot.files.status(path) if path else None
-            template = installed if installed and installed.script == invocation.script else None
+            template = installed.get(invocation.script) if invocation.script else None
             is_generated = template and not template.is_old
             is_readable = status and stat.S_ISREG(status) and not is_generated
             script = self._script(path, invocation) if path and is_readable else None
@@ -139,12 +139,20 @@ class HookCode:
 
 def scopes(snapshot: Snapshot) -> "dict[Path, Scope]":
     """Those that may have templates installed, by their settings file."""
-    sources = [source for source in snapshot.sources if source.layer in SCOPES and "claude-hooks" in source.text]
+    sources = [
+        source for source in snapshot.sources if source.layer in SCOPES and _may_have_templates(snapshot, source)
+    ]
     if not sources or not snapshot.whole_project:
         return {}
     from claude_hooks.install.scope import Scope
 
     return {source.path: Scope(snapshot.places, snapshot.files, source) for source in sources}
+
+
+def _may_have_templates(snapshot: Snapshot, source: Source) -> bool:
+    if "claude-hooks" in source.text:
+        return True
+    return bool(source.hooks and snapshot.files.status(source.path.parent / "hooks" / "claude-hooks"))
 
 
 def folder_option(invocation: Invocation) -> shell.Word | None:

@@ -11,12 +11,12 @@ from claude_hooks.install.commands import Argument, TemplateCommand
 from claude_hooks.install.editor import Editor, check_handler, group_of
 from claude_hooks.install.handlers import prompt_for, with_command
 from claude_hooks.install.options import ListEdit, changed, with_values
-from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import takes_only_deferred_work
 from claude_hooks.install.updating import hooks_of
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS, Event
 from claude_hooks_runtime.hook import DEFERRED_ONLY
+from claude_hooks_runtime.loader import RUNTIME_FILE
 
 
 class Request(NamedTuple):
@@ -38,6 +38,8 @@ def add_template(editor: Editor, request: Request) -> list[Hook]:
     if migrated := format_1.migrate(editor):
         updating.update(editor, migrated)
         editor.plan.notes.append(f"Migrated {', '.join(migrated)} to this version's files.")
+    if template.name in format_1.unmigrated(editor):
+        raise Refusal(f"{template.name} is installed as release 0.1.0 did it. Remove it, and then add it again")
     if "prompt" in template.manifest:
         editor.learn_prompt(template)
     updating.update_handlers(editor, template)
@@ -51,8 +53,11 @@ def add_template(editor: Editor, request: Request) -> list[Hook]:
     updating.record_source(editor, template.name, template.folder if template.origin == "path" else None)
     for change in updating.install_files(editor, template):
         kept = editor.places.show(change.path)
+        if template.manifest.get("guard") and change.path.name == RUNTIME_FILE:
+            raise Refusal(
+                f"{kept} has been edited, so the guard might not work. `claude-hooks update --force` restores it"
+            )
         editor.plan.warnings.append(f"kept your version of {kept}; `claude-hooks update` shows ours")
-    clear_unused(editor)
     return [hook for hook in hooks_of(editor, template.name) if hook.event in events and hook.path]
 
 

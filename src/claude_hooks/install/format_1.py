@@ -1,10 +1,11 @@
 """Migrating what release 0.1.0 installed: loose files in one folder, and commands that start a script directly."""
 
 import contextlib
+import re
 
 from claude_hooks.errors import Refusal
 from claude_hooks.install import generated, inspecting, placing
-from claude_hooks.install.bundles import RUNTIME, Bundle, digest
+from claude_hooks.install.bundles import RUNTIME, Bundle, bundle_of, digest
 from claude_hooks.install.catalogue import Template
 from claude_hooks.install.commands import TemplateCommand
 from claude_hooks.install.editor import Editor
@@ -14,11 +15,20 @@ from claude_hooks.install.scope import Scope
 from claude_hooks.settings.source import Hook
 from claude_hooks_runtime.loader import SCRIPT_SUFFIX
 
+_MARKER = re.compile(rb"^(?:#|//) claude-hooks template: .*\n", re.MULTILINE)
+_LOOKS_UPWARD = re.compile(
+    rb"(?:__file__|\$\{?0|BASH_SOURCE|__dirname|import\.meta).{0,80}(?:\.\.|parents\[|parent\.parent)"
+    rb"|dirname.{0,30}dirname"
+)
 _NO_LONGER_RUNS = " It no longer runs; set an option, or write a template, to the same end."
 
 
 def old_hooks(scope: Scope, hooks: list[Hook]) -> list[tuple[Hook, TemplateCommand]]:
     return [(hook, command) for hook in hooks if (command := scope.command_of(hook)) and command.is_old]
+
+
+def unmigrated(scope: Scope) -> set[str]:
+    return {command.template for _, command in old_hooks(scope, scope.hooks)}
 
 
 def migrate(editor: Editor) -> list[str]:
@@ -32,6 +42,14 @@ def migrate(editor: Editor) -> list[str]:
         if name in migrated or _place_files(editor, hook, command, template):
             editor.replace_handler(hook, with_command(editor, hook.handler, command, template))
             migrated.append(name)
+    for hook in editor.hooks:
+        for command in editor.templates_run_by(hook) if not editor.command_of(hook) else ():
+            if command.is_old:
+                script = generated.script_name(command.template)
+                editor.plan.warnings.append(
+                    f"your hook {hook.id} runs {command.script.name} of release 0.1.0, which stays as it is. "
+                    f"To get the new one, have it run `bash …/{script}`, and update again"
+                )
     _migrate_prompts(editor)
     clear_old_files(editor)
     editor.record.format = FORMAT
@@ -40,19 +58,18 @@ def migrate(editor: Editor) -> list[str]:
 
 def _place_files(editor: Editor, hook: Hook, command: TemplateCommand, template: Template | None) -> bool:
     name = command.template
-    bundle = None if template and template.origin == "built-in" else _installed_bundle(editor, name)
+    is_built_in = template is not None and template.origin == "built-in"
+    bundle = None if is_built_in else _installed_bundle(editor, command, template)
+    if bundle and any(_LOOKS_UPWARD.search(data) for data in bundle.files.values()):
+        editor.plan.warnings.append(
+            f"{name} stays as it is: it finds files above its own folder, which would be one level deeper now. "
+            "Have it use $CLAUDE_PROJECT_DIR, then remove it and add it again"
+        )
+        return False
     if bundle:
         is_guard = bool(template.manifest.get("guard")) if template else hook.handler.get("onFailure") == "block"
-        placing.place(editor, inspecting.files_of_own(editor, name, bundle, is_guard))
-        # The files move as they are, so an edit in one of them stays an edit.
-        installed = editor.record.templates[name]
-        installed["options"] = list(template.options) if template else []
-        digests = editor.record.digests
-        for file in _own_files(editor, name):
-            if file in digests:
-                digests[f"{name}/{file}"] = digests[file]
-            if file in bundle.files:  # so that the old copy goes
-                digests[file] = digest(bundle.files[file])
+        _move_own_files(editor, name, bundle, is_guard)
+        editor.record.templates.setdefault(name, {})["options"] = list(template.options) if template else []
     elif template and "script" in template.manifest:
         placing.place(editor, inspecting.files_of(editor, template))
     else:
@@ -61,22 +78,42 @@ def _place_files(editor: Editor, hook: Hook, command: TemplateCommand, template:
     return True
 
 
-def _installed_bundle(editor: Editor, name: str) -> Bundle | None:
-    """A template of the user's own, which may be a teammate's whose source is not here."""
-    installed = editor.record.templates.get(name, {})
+def _move_own_files(editor: Editor, name: str, bundle: Bundle, is_guard: bool) -> None:
+    """They move as they are, so an edit in one of them stays an edit."""
+    digests = editor.record.digests
+    recorded = {file: digests.get(file) for file in _recorded_files(editor, name)}
+    unmarked = {file: _MARKER.sub(b"", data, count=1) for file, data in bundle.files.items()}
+    placing.place(editor, inspecting.files_of_own(editor, name, bundle._replace(files=unmarked), is_guard))
+    for file in {*recorded, *bundle.files}:
+        known, data = recorded.get(file), bundle.files.get(file)
+        if data is None or known != digest(data):  # lost or edited, as far as the record can tell
+            digests[f"{name}/{file}"] = known or "unknown"
+        if data is not None and file not in recorded:
+            placing.delete_unedited(editor, file, original=data)
+        elif data is not None:
+            digests[file] = digest(data)  # so that the old copy goes with the rest
+
+
+def _installed_bundle(editor: Editor, command: TemplateCommand, template: Template | None) -> Bundle | None:
+    """A template of the user's own. Its source may be a teammate's and not here, or the record may be lost."""
+    script = command.script.name
+    if editor.own_folder in command.script.parents:
+        script = command.script.relative_to(editor.own_folder).as_posix()
+    names = _recorded_files(editor, command.template)
+    if not names and template and "script" in template.manifest:
+        names = [script, *bundle_of(template).files]
     files, executables = {}, set()
-    for file in _own_files(editor, name):
-        if content := editor.plan.read(editor.own_folder / file):
+    for file in names:
+        if placing.is_plain_file(editor, file) and (content := editor.plan.read(editor.own_folder / file)):
             files[file] = content.data
             if content.executable:
                 executables.add(file)
-    script = installed.get("script", "")
     return Bundle(script, files, frozenset(executables)) if files.get(script, b"").startswith(b"#!") else None
 
 
-def _own_files(editor: Editor, name: str) -> list[str]:
+def _recorded_files(editor: Editor, name: str) -> list[str]:
     files = editor.record.templates.get(name, {}).get("files", ())
-    return [file for file in files if not file.startswith((".", f"{RUNTIME}/")) and placing.is_plain_file(editor, file)]
+    return [file for file in files if not file.startswith((".", f"{RUNTIME}/"))]
 
 
 def _migrate_prompts(editor: Editor) -> None:
@@ -120,9 +157,11 @@ def clear_old_files(editor: Editor) -> None:
 
 
 def _unrecorded_files(editor: Editor) -> set[str]:
-    """Where the record is lost. Without that release's own files beside them, such names are the user's."""
-    for name in (f"{RUNTIME}/hook.py", f"{RUNTIME}/__init__.py", ".ruff.toml"):
-        content = editor.plan.read(editor.own_folder / name)
-        if content and inspecting.is_as_installed(editor, name, content.data):
-            return set(inspecting.format_1_digests())
+    """Where the record is lost. Unless some of that release's files are here unedited, such names are the user's."""
+    names = inspecting.format_1_digests().keys() - set(generated.GIT_FILES)
+    if editor.own_folder.is_dir():
+        for name in names:
+            content = editor.plan.read(editor.own_folder / name)
+            if content and inspecting.is_as_installed(editor, name, content.data):
+                return names
     return set()

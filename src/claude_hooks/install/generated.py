@@ -13,12 +13,13 @@ import claude_hooks_runtime
 from claude_hooks import __version__
 from claude_hooks.install.bundles import digest
 from claude_hooks.install.catalogue import BUILT_IN
-from claude_hooks_runtime.loader import BOOTSTRAP, RUNTIME_FILE, SCRIPT_SUFFIX, STARTED
+from claude_hooks_runtime.loader import BOOTSTRAP, CRASHED, RUNTIME_FILE, SCRIPT_SUFFIX, STARTED
 
 IMPORTER = f"{claude_hooks_runtime.__name__}.py"
 """Lets a script that Python starts itself import from the runtime."""
 GIT_FILES = (".gitignore", ".gitattributes")
 LAST_LINE = "\f# The end\n"
+BROKEN = "its code is broken"
 NO_PYTHON = "there is no Python 3.9 or later on PATH"
 
 _SOURCES = Path(claude_hooks_runtime.__file__).parent
@@ -67,8 +68,9 @@ def runtime() -> bytes:
     """All built-in templates and the code that they share."""
     licence = "".join(f"# {line}".rstrip() + "\n" for line in _source(_LICENCE).splitlines())
     start = _source(_SOURCES / "start.sh")
-    for name, value in (("BOOTSTRAP", BOOTSTRAP), ("STARTED", STARTED), ("NO_PYTHON", NO_PYTHON)):
-        start = start.replace(f"@{name}@", value)
+    values = {"BOOTSTRAP": BOOTSTRAP, "STARTED": STARTED, "CRASHED": CRASHED, "BROKEN": BROKEN, "NO_PYTHON": NO_PYTHON}
+    for name, value in values.items():
+        start = start.replace(f"@{name}@", str(value))
     modules = {path.relative_to(_SOURCES.parent).as_posix(): path for path in _SOURCES.rglob("*.py")}
     for path in BUILT_IN.rglob("*.py"):
         modules["/".join(path.relative_to(BUILT_IN).parts[1:])] = path
@@ -79,7 +81,8 @@ def runtime() -> bytes:
         "# keeps formatters, spelling checkers and git's merges and line ends off it. \0\n"
     )
     body = "".join(f"\f# {name}\n{_source(modules[name])}" for name in names)
-    return _stamped("#!/bin/sh\n", f"{header}#\n{licence}\n{start}{body}{LAST_LINE}")
+    # Without a #! line, by which shell formatters would pick it up.
+    return _stamped("", f"{header}#\n{licence}\n{start}{body}{LAST_LINE}")
 
 
 def importer() -> bytes:
@@ -117,6 +120,7 @@ def _script(name: str, needed: list[str], command: str) -> bytes:
     # Each line ends in a comment, which swallows the carriage return if the file ever gets Windows line ends.
     return _stamped(
         "#!/usr/bin/env bash\n",
+        '[ "${0%/*}" != "$0" ] || exec bash "./$0" "$@" # so that $0 has a folder\n'
         f'{tests} && exec {command} "$@" # its options\n'
         f'echo "{name} lacks a file. Run: claude-hooks doctor --fix" >&2 # which puts it back\n'
         "exit 1 # a guard now blocks, and any other hook only fails\n",
@@ -133,6 +137,7 @@ def git_files(layer: str) -> dict[str, bytes]:
 !/{RUNTIME_FILE}
 !/*{SCRIPT_SUFFIX}
 !{IMPORTER}
+!*/
 __pycache__/
 """
     attributes = f"""\

@@ -24,7 +24,8 @@ def with_command(
         )
     script = scope.own_folder / generated.script_name(command.template)
     fields = {key: value for key, value in handler.items() if key != "args"}
-    return {"type": "command", **fields, "command": command.text(scope.word_for(script))}
+    word = command.script_word if command.script == script and command.script_word else scope.word_for(script)
+    return {"type": "command", **fields, "command": command.text(word)}
 
 
 def prompt_for(template: Template, values: Mapping[str, Any]) -> str:

@@ -146,10 +146,21 @@ def _is_damaged(name: str, data: bytes) -> bool:
         return True
     if name == RUNTIME_FILE:
         # It has lost its start or its end, or has been given Windows line ends.
-        return not generated.version_of(data) or generated.LAST_LINE.encode() not in data
+        return not generated.version_of(data) or generated.LAST_LINE.encode() not in data or not _compiles(data)
     if name in generated.GIT_FILES:
         return False
     return not data.strip() or (name.endswith(SCRIPT_SUFFIX) and b"exec " not in data)
+
+
+def _compiles(runtime: bytes) -> bool:
+    if generated.is_intact(runtime):
+        return True
+    try:
+        for module in runtime.split(b"\f")[1:]:
+            compile(module, RUNTIME_FILE, "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def is_as_installed(scope: Scope, name: str, data: bytes) -> bool:

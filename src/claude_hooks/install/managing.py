@@ -70,13 +70,14 @@ def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -
     return Refusal(f"no such hook is installed here: {name}.{advice}")
 
 
-def remove(editor: Editor, hooks: list[Hook]) -> list[Hook]:
+def remove(editor: Editor, hooks: list[Hook], and_leftovers: bool = False) -> list[Hook]:
+    templates = set(filter(None, map(editor.template_of, hooks)))
     editor.take_out([hook for hook in hooks if hook.path])
     for hook in hooks:
         if not hook.path:
             del editor.record.disabled[hook.id]
     format_1.clear_old_files(editor)
-    clear_unused(editor)
+    clear_unused(editor, None if and_leftovers else templates)
     editor.save(record_last=True)
     return hooks
 

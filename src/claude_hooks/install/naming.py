@@ -14,7 +14,7 @@ def names_of(scope: Scope, hook: Hook) -> list[str]:
     if meaning is None:
         return [hook.id]
     if isinstance(meaning, Path):
-        return [hook.id, meaning.stem, meaning.name]
+        return list(dict.fromkeys([hook.id, meaning.stem, meaning.stem.removesuffix("-hook"), meaning.name]))
     return [hook.id, meaning]
 
 

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from claude_hooks.changes.plan import Change
@@ -35,9 +35,9 @@ def place(editor: Editor, files: Mapping[str, File], overwrite: bool = False) ->
             )
         elif state != "current":
             write(editor, name, file)
+            editor.record.is_wanted = True
         if not file.is_generated and (state != "edited" or overwrite):
             editor.record.digests[name] = digest(file.data)
-    editor.record.is_wanted = True
     return held_back
 
 
@@ -72,7 +72,8 @@ def mentioned_files(editor: Editor) -> set[str]:
     The text of the settings counts, and not only their hooks: a merge can hide a hook behind a repeated key.
     """
     texts = [editor.source.text, *(hook.action for hook in editor.disabled_hooks)]
-    names = set()
+    scripts = [command.script for hook in editor.hooks for command in editor.templates_run_by(hook)]
+    names = {path.relative_to(editor.own_folder).as_posix() for path in scripts if editor.own_folder in path.parents}
     for source in Setup(editor.places, editor.plan).sources:
         if source.path == editor.source.path:
             continue
@@ -96,15 +97,19 @@ def templates_with_files(editor: Editor) -> set[str]:
     return {name for script in scripts if (name := editor.template_at(editor.own_folder / script))}
 
 
-def clear_unused(editor: Editor) -> list[str]:
+def clear_unused(editor: Editor, only: Collection[str] | None = None) -> list[str]:
     """Delete the unedited files that nothing uses any more. Returns the templates that they belonged to."""
     record, mentioned = editor.record, mentioned_files(editor)
     used = set(filter(None, map(editor.template_of, editor.hooks)))
+    used.update(filter(None, (editor.template_at(editor.own_folder / name) for name in mentioned)))
     used |= {name.partition("/")[0].removesuffix(SCRIPT_SUFFIX) for name in mentioned}
     unused = sorted((templates_with_files(editor) | record.templates.keys()) - used)
+    unused = [name for name in unused if only is None or name in only]
     for name in unused:
         if "script" not in record.templates.get(name, {}):  # one of format 1 goes with its files
             _delete_template(editor, name)
+    if only is not None and templates_with_files(editor) - set(unused):
+        return unused
     if not any(name.endswith(SCRIPT_SUFFIX) for name in mentioned):
         for name in (generated.IMPORTER, RUNTIME_FILE):
             delete_unedited(editor, name)
@@ -144,5 +149,7 @@ def delete_unedited(editor: Editor, name: str, original: bytes | None = None, wh
             plan.delete(path, anywhere=editor.anywhere)
             plan.spare_folders += [folder for folder in path.parents if editor.folder in folder.parents]
         else:
-            plan.notes.append(f"Kept {editor.places.show(path)}, which you edited.{why_kept}")
+            note = f"Kept {editor.places.show(path)}, which you edited.{why_kept}"
+            if note not in plan.notes:
+                plan.notes.append(note)
     editor.record.digests.pop(name, None)

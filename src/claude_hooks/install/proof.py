@@ -45,6 +45,6 @@ def prove_start(
         )
     if generated.NO_PYTHON in result.stderr:
         raise Refusal(f"{template.name} would ask about every call, as {generated.NO_PYTHON}. Nothing was changed")
-    if result.exit_code != 0:
+    if result.exit_code != 0 or generated.BROKEN in result.stderr:
         cause = result.stderr.strip().rpartition("\n")[2] or result.ending
-        raise Refusal(f"{template.name} fails here, and would block every matching call: {cause}. Nothing was changed")
+        raise Refusal(f"{template.name} fails here, and would stop every matching call: {cause}. Nothing was changed")

@@ -11,12 +11,12 @@ from claude_hooks.errors import Refusal
 from claude_hooks.files import Files
 from claude_hooks.install import catalogue, prompts
 from claude_hooks.install.catalogue import Template
-from claude_hooks.install.commands import TemplateCommand, read_command
+from claude_hooks.install.commands import TemplateCommand, read_commands
 from claude_hooks.install.record import Installed, Record
 from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.programs import GIT_BASH_VARIABLE
 from claude_hooks.settings.places import SCOPES, Places
-from claude_hooks.settings.scripts import known_variables
+from claude_hooks.settings.scripts import known_variables, script_paths
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
 from claude_hooks_runtime.hook import DEFERRED_ONLY
@@ -35,7 +35,7 @@ class Scope:
         self.scripts_folder = self.own_folder if self.layer == "local" else self.own_folder.parent
         """Where the user's own scripts go."""
         self.variables = known_variables(places)
-        self._commands: dict[str, TemplateCommand | None] = {}
+        self._commands: dict[str, list[TemplateCommand]] = {}
 
     @cached_property
     def record(self) -> Record:
@@ -81,11 +81,29 @@ class Scope:
         return found[0] if found else None
 
     def command_of(self, hook: Hook) -> TemplateCommand | None:
+        """None for a hook that the user has built around templates, as with two of them in one command."""
+        commands = self.commands_in(hook)
+        return commands[0] if len(commands) == 1 and not commands[0].is_quoted else None
+
+    def commands_in(self, hook: Hook) -> list[TemplateCommand]:
         if "claude-hooks" not in hook.action:
-            return None
+            return []
         if hook.action not in self._commands:
-            self._commands[hook.action] = read_command(hook.handler, self.variables, self.template_at)
+            self._commands[hook.action] = read_commands(hook.handler, self.variables, self.own_folder, self.template_at)
         return self._commands[hook.action]
+
+    def templates_run_by(self, hook: Hook) -> list[TemplateCommand]:
+        """Those in its command, and those that a script of the user's names."""
+        commands = list(self.commands_in(hook))
+        if self.command_of(hook):
+            return commands
+        for script in script_paths(hook.handler, self.variables):
+            text = self.files.text(script) if self.places.project in script.parents or self.layer == "user" else None
+            if text and self.own_folder.name in text and not self.template_at(script):
+                names = re.findall(rf"{re.escape(self.own_folder.name)}[\"']?/([\w.-]+)|([\w-]+\.hook)\b", text)
+                paths = (self.own_folder / (in_folder or bare) for in_folder, bare in names)
+                commands += [TemplateCommand(name, path) for path in paths if (name := self.template_at(path))]
+        return commands
 
     def template_at(self, script: Path) -> str | None:
         """The template that a script starts, whether or not the file exists."""

@@ -23,7 +23,8 @@ def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[st
     try:
         data: dict[str, Any] | None = _parse(content.data)
     except ValueError as error:
-        raise Refusal(f"{path}: not valid TOML: {error}") from None
+        advice = ". It has a merge conflict: keep either side" if b"<<<<<<< " in content.data else ""
+        raise Refusal(f"{path}: not valid TOML: {error}{advice}") from None
     except RecursionError:
         data = None
     if data is None or _is_too_deep(data):

@@ -24,6 +24,8 @@ def update(editor: Editor, names: list[str], overwrite: bool = False) -> list[Ch
     migrated = format_1.migrate(editor)
     held_back: dict[Path, Change] = {}
     for name in dict.fromkeys([*names, *migrated]):
+        if name in format_1.unmigrated(editor):
+            continue
         try:
             template = editor.source_of(name)
         except Refusal as refusal:
@@ -111,7 +113,7 @@ def _prove(editor: Editor, template: Template, files: dict[str, inspecting.File]
 
 def restore(editor: Editor, name: str, also_edited: bool = False) -> None:
     """Put back what an installed template lacks. Nothing that works is updated, and the record is not needed."""
-    if any(command.template == name for _, command in format_1.old_hooks(editor, editor.source.hooks)):
+    if name in format_1.unmigrated(editor):
         migrated = format_1.migrate(editor)  # Its old files are no longer to be had.
         editor.save()
         if name not in migrated:

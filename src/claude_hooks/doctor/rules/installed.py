@@ -1,6 +1,7 @@
 """Installed templates"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -62,14 +63,14 @@ def _installed(snapshot: Snapshot) -> list[Installed]:
 
         seen = set()
         for hook in sorted(scope.source.hooks, key=_blocks, reverse=True):
-            command = scope.command_of(hook)
-            # The command of a project that has moved has a finding of its own.
-            if command and scope.own_folder in command.script.parents and command.script not in seen:
-                seen.add(command.script)
-                try:
-                    found.append(Installed(scope, command.template, hook, command.is_old, survey_files(scope, command)))
-                except Refusal:
-                    continue  # a file that cannot be read, which is reported where it is met
+            for command in scope.templates_run_by(hook):
+                # The command of a project that has moved has a finding of its own.
+                if scope.own_folder in command.script.parents and command.script not in seen:
+                    seen.add(command.script)
+                    with suppress(Refusal):  # a file that cannot be read, which is reported where it is met
+                        found.append(
+                            Installed(scope, command.template, hook, command.is_old, survey_files(scope, command))
+                        )
     return found
 
 
@@ -86,10 +87,11 @@ def incomplete_template(snapshot: Snapshot) -> Iterator[Problem]:
     for each in snapshot.derived(_installed):
         missing, damaged = each.first("missing"), each.first("damaged")
         if missing or damaged:
+            cost = "The hook fails, and so blocks every matching call." if _blocks(each.hook) else "The hook fails."
             yield Problem(
                 at_field(each.hook, "command"),
                 f"{each.name} lacks {missing}" if missing else f"{each.name} needs {damaged}, which is damaged",
-                "The hook fails, and so blocks every matching call." if _blocks(each.hook) else "The hook fails.",
+                cost if missing else "The hook does not do its work, and may stop calls or let all through.",
                 "put the file back from its template",
                 "blocks-everything" if _blocks(each.hook) else "hook-fails",
                 each.fix(),

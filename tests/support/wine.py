@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 from importlib import resources
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from support.world import World
 
@@ -22,6 +23,7 @@ class Prefix:
         self.env = {
             "HOME": str(root),
             "PATH": "/usr/bin:/bin",
+            "XDG_RUNTIME_DIR": str(root),
             "LANG": "C.UTF-8",
             "WINEPREFIX": str(root / "prefix"),
             "WINEDEBUG": "-all",
@@ -29,18 +31,22 @@ class Prefix:
         }
 
     def start(self):
-        (self.drive.parent).mkdir()
-        self._run("wineserver", "--persistent")
-        self._run("wine", "wineboot", "--init")
-        self._run("wine", "winecfg", "-v", "win10")
-        (self.drive / "windows/system32/bcryptprimitives.dll").symlink_to(TOOLS / "bcryptprimitives.dll")
+        self.drive.parent.mkdir()
+        self._run("wineserver64", "--persistent")
+        self._run("wine64", "wineboot", "--init")
 
     def stop(self):
-        self._run("wineserver", "--kill")
+        self._run("wineserver64", "--kill")
 
     def _run(self, *command):
         nowhere = subprocess.DEVNULL
-        subprocess.run(command, env=self.env, stdin=nowhere, stdout=nowhere, stderr=nowhere, check=True)
+        subprocess.run(_wine(*command), env=self.env, stdin=nowhere, stdout=nowhere, stderr=nowhere, check=True)
+
+
+def _wine(program, *arguments):
+    """Wine brings a /usr of its own, which only it sees."""
+    script = 'mount --bind "$0" /usr && exec "$@"'
+    return ["unshare", "--mount", "sh", "-c", script, TOOLS / "wine/usr", f"/usr/lib/wine/{program}", *arguments]
 
 
 class WindowsWorld(World):
@@ -112,35 +118,37 @@ sys.exit(subprocess.call([{programs!r} + "/bash.exe", *sys.argv[1:]]))
         record = self.root / "started"
         return record.read_text().split() if record.exists() else []
 
-    def popen(self, *command, cwd=None, **variables):
+    def popen(self, *command, cwd=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **variables):
         # Wine sets some variables itself, such as USERPROFILE, so a first Windows process sets ours.
         search_path = ";".join([*map(self.spell, self.folders), r"C:\windows\system32"])
         job = json.dumps([[str(word) for word in command], {**self.variables, "PATH": search_path, **variables}])
         starter = """
 import json, os, subprocess, sys
 command, variables = json.loads(sys.argv[1])
-del os.environ["WINEHOMEDIR"]
 os.environ.update(variables)
 sys.exit(subprocess.call(command))
 """
-        pipe = subprocess.PIPE
         return subprocess.Popen(
-            ["wine", self.python, "-I", "-S", "-c", starter, job],
+            _wine("wine64", self.python, "-I", "-S", "-c", starter, job),
             cwd=cwd or self.project,
             env=self.prefix.env,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
+            stdin=subprocess.PIPE,
+            stdout=stdout,
+            stderr=stderr,
             encoding="utf-8",
         )
 
-    def call(self, *command, stdin="", timeout=120, **options):
-        with self.popen(*command, **options) as process:
+    def call(self, *command, stdin="", timeout=60, **options):
+        # Wine's own services may start meanwhile, and would keep a pipe open.
+        with TemporaryFile("w+", encoding="utf-8") as stdout, TemporaryFile("w+", encoding="utf-8") as stderr:
+            process = self.popen(*command, stdout=stdout, stderr=stderr, **options)
             try:
-                stdout, stderr = process.communicate(stdin, timeout)
+                process.communicate(stdin, timeout)
             finally:
                 process.kill()
-        return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+            stdout.seek(0)
+            stderr.seek(0)
+            return subprocess.CompletedProcess(command, process.returncode, stdout.read(), stderr.read())
 
     @property
     def tool(self):

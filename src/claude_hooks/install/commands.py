@@ -13,6 +13,9 @@ from claude_hooks_runtime.loader import SCRIPT_SUFFIX
 # file, which blocks every prompt.
 _SHELL = "bash"
 _BEFORE_POWERSHELL = "exec "
+# PowerShell would turn exit code 2 into 1. The first value stays if the interpreter is not found.
+_PRESET_EXIT_CODE = "$LASTEXITCODE = 1; "
+_PASS_ON_EXIT_CODE = "; exit $LASTEXITCODE"
 
 
 class Argument(NamedTuple):
@@ -60,7 +63,8 @@ class TemplateCommand(NamedTuple):
             return before + command + self.after
         # A POSIX shell never comes back from `exec`. PowerShell does not know the word, and goes on after it.
         arguments = [quote_for_powershell(argument.value) for argument in self.arguments]
-        return f"{_BEFORE_POWERSHELL}{command}; {' '.join([self.powershell, *arguments])}"
+        call = " ".join([self.powershell, *arguments])
+        return f"{_BEFORE_POWERSHELL}{command}; {_PRESET_EXIT_CODE}{call}{_PASS_ON_EXIT_CODE}"
 
 
 def quote_for_powershell(text: str) -> str:
@@ -95,7 +99,8 @@ def _with_shell_text(found: TemplateCommand, text: str, invocation: Invocation) 
     )
     before, after, powershell = text[: words[0].start], text[words[-1].end :], ""
     if before == _BEFORE_POWERSHELL and after.startswith("; "):
-        before, after, powershell = "", "", after.removeprefix("; ").partition(" '--")[0]
+        call = after.removeprefix("; ").removeprefix(_PRESET_EXIT_CODE).removesuffix(_PASS_ON_EXIT_CODE)
+        before, after, powershell = "", "", call.partition(" '--")[0]
     return found._replace(
         arguments=arguments, before=before, after=after, powershell=powershell, script_word=script_word.text
     )

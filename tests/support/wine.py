@@ -138,7 +138,7 @@ sys.exit(subprocess.call(command))
             encoding="utf-8",
         )
 
-    def call(self, *command, stdin="", timeout=60, **options):
+    def call(self, *command, stdin="", timeout=30, **options):
         # Wine's own services may start meanwhile, and would keep a pipe open.
         with TemporaryFile("w+", encoding="utf-8") as stdout, TemporaryFile("w+", encoding="utf-8") as stderr:
             process = self.popen(*command, stdout=stdout, stderr=stderr, **options)

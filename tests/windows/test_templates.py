@@ -73,7 +73,7 @@ def test_lint_and_format_run_ruff(windows, bash):
     windows.write("pyproject.toml", "[tool.ruff]\n")
     windows.ok("add", "lint", "--event", "PostToolUse")
     code, answer = edit(windows, bash, "src/R&D é.py", "print(missing)\n")
-    assert (code, "R&D é.py:1:7: F821" in answer["reason"]) == (2, True)
+    assert (code, "R&D é.py:1:7: F821" in answer.get("reason", "")) == (2, True), answer
     windows.ok("undo")
     windows.ok("add", "format")
     edit(windows, bash, "src/b.py", "x  =  1\r\n")
@@ -135,11 +135,13 @@ def test_a_check_exits_2_in_powershell(windows, world):
     """Only that code wakes Claude after a hook in the background."""
     windows.ok("add", "lint", "--event", "PostToolUse")
     copy_hooks(windows, world)
-    file = world.write("a.py", "print(missing)\n")
-    event = {"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": {"file_path": str(file)}}
+    content = "print(missing)\n"
+    tool_input = {"file_path": str(world.write("a.py", content)), "content": content}
+    event = {"hook_event_name": "PostToolUse", "tool_name": "Write", "tool_input": tool_input}
     [command] = commands(world, "PostToolUse")
     done = pwsh.run(world, command, {"python": sys.executable, "ruff": program("ruff")}, json.dumps(event))
     assert (done.returncode, "F821" in done.stderr) == (2, True)
+    (world.root / "windows-path/python").unlink()
     assert pwsh.run(world, command, {}, json.dumps(event)).returncode == 1
 
 

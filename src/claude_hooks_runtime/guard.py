@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` would load `enum`
-import gc
+import signal
 
 from claude_hooks_runtime import git
 from claude_hooks_runtime.shell.syntax import TooLarge
@@ -41,7 +40,6 @@ class Findings:
 
 def judged(call: Call, findings: Findings, examine: Callable[[], Answer | None]) -> Answer | None:
     """Run `examine`, and turn what it finds into the answer. A call that cannot be judged goes to the user."""
-    gc.disable()  # it would double the time for a large tree, and the process is about to end
     answer = None
     try:
         answer = _in_limited_time(examine)
@@ -77,14 +75,14 @@ def ask_git(*question: str) -> list[str] | None:
 
 
 def _in_limited_time(examine: Callable[[], Answer | None]) -> Answer | None:
-    if not hasattr(_signal, "setitimer"):
+    if not hasattr(signal, "setitimer"):
         return examine()
-    _signal.signal(_signal.SIGPROF, _give_up)
-    _signal.setitimer(_signal.ITIMER_PROF, _PROCESSOR_SECONDS)
+    signal.signal(signal.SIGPROF, _give_up)
+    signal.setitimer(signal.ITIMER_PROF, _PROCESSOR_SECONDS)
     try:
         return examine()
     finally:
-        _signal.setitimer(_signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def _give_up(*_: object) -> None:

@@ -150,3 +150,17 @@ def test_what_the_user_wrote_around_the_script_stays(world):
     world.write(SETTINGS, world.read(SETTINGS).replace(f"{path}.py", f"cd / && A=1 python3 {path}.py"))
     world.ok("update")
     assert f"cd / && A=1 bash {path}.hook --branches=" in world.read(SETTINGS)
+
+
+def test_an_edit_to_an_own_template_outlives_a_lost_record(world):
+    world.write(f"{FOLDER}/greet.sh", world.read(f"{FOLDER}/greet.sh").replace("hello", "welcome"))
+    world.path(RECORD).unlink()
+    world.ok("update")
+    assert_it_works(world, "welcome you all")
+
+
+def test_a_guard_that_the_users_script_starts_stays(world):
+    world.write(".claude/hooks/mine.sh", f'#!/bin/sh\nexec "$CLAUDE_PROJECT_DIR"/{FOLDER}/guard-bash.py "$@"\n', True)
+    world.write(SETTINGS, world.read(SETTINGS).replace(f"{FOLDER}/guard-bash.py", ".claude/hooks/mine.sh"))
+    assert "guard-bash" in world.ok("update").stderr
+    assert_it_works(world)

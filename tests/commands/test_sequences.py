@@ -71,7 +71,10 @@ class Sequences(RuleBasedStateMachine):
             done = self.run(verb, chosen, *["--to", goal] * (verb == "move"))
             after = self.listed()
             assert done or verb == "move"
-            assert all(after[name]["handler"] == entry["handler"] for name, entry in before.items() if name != chosen)
+            for name, entry in before.items():
+                # The handler for deferred work goes with the one that it serves.
+                if name != chosen and "--deferred-only" not in entry["handler"]["command"]:
+                    assert after[name]["handler"] == entry["handler"]
             if verb != "move":
                 assert after.get(chosen, {}).get("disabled") == {"remove": None, "disable": True, "enable": False}[verb]
 

@@ -168,7 +168,7 @@ def test_init_adds_twelve_files_that_no_tool_of_the_project_touches(world):
     for tool, *arguments in (
         ("codespell", "--write-changes", "--builtin=clear,rare,informal,code,en-GB_to_en-US", *files),
         ("shellcheck", *scripts),
-        ("shfmt", "-d", *scripts),
+        ("shfmt", "-d", *scripts, FOLDER),
     ):
         done = world.call(program(tool), *arguments)
         assert done.returncode == 0, done.stdout + done.stderr
@@ -243,3 +243,72 @@ def test_remove_all(world):
     world.ok("remove", "--all")
     assert world.snapshot() == before and not world.path(".claude/hooks").exists()
     assert world.run("remove").returncode == world.run("remove", "lint", "--all").returncode == 2
+
+
+def set_command(world, command):
+    settings = world.settings()
+    settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] = command
+    world.write(SETTINGS, settings)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"bash \"$(git rev-parse --show-toplevel)/{GUARD}\" --deny='make deploy'",
+        f"bash \"$CLAUDE_PROJECT_DIR\"/{GUARD} --deny 'make deploy'",
+        f"cd \"$CLAUDE_PROJECT_DIR\"/{FOLDER} && bash guard-bash.hook --deny='make deploy'",
+        f'bash -c \'bash "$CLAUDE_PROJECT_DIR"/{GUARD} --deny="make deploy"\'',
+        'bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/mine.sh',
+    ],
+    ids=["git", "spaced", "cd", "quoted", "wrapper"],
+)
+def test_a_command_that_was_rewritten_by_hand_keeps_its_files(guarded, command):
+    wrapper = f"#!/bin/bash\nexec bash \"$CLAUDE_PROJECT_DIR\"/{GUARD} --deny='make deploy'\n"
+    guarded.write(".claude/hooks/mine.sh", wrapper, executable=True)
+    set_command(guarded, command)
+    for step in (["update"], ["add", "lint"], ["remove", "lint"]):
+        guarded.ok(*step)
+    assert commands(guarded, "PreToolUse") == [command]
+    guarded.ok("test", "PreToolUse", "Bash", "--command", "make deploy", "--expect", "deny")
+    guarded.path(RUNTIME).unlink()
+    guarded.run("doctor", "--fix")
+    guarded.ok("test", "PreToolUse", "Bash", "--command", "ls", "--expect", "pass")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [("--denny=x", '"--denny"'), ("stray", '"stray"'), ("--off=contianers", "contianers"), ("--off containers", None)],
+)
+def test_options_that_were_mistyped_by_hand(guarded, arguments, told):
+    set_command(guarded, f'bash "$CLAUDE_PROJECT_DIR"/{GUARD} {arguments}')
+    messages = [finding["message"] for finding in guarded.json("lint")["findings"]]
+    assert [told in message for message in messages] == ([True] if told else [])
+
+
+@pytest.mark.parametrize("damage", ["import missing_module", "def broken(:"])
+def test_a_guard_whose_code_crashes_asks(guarded, damage):
+    marker = "\f# guard_bash/hook.py\n"
+    guarded.write(RUNTIME, guarded.read(RUNTIME).replace(marker, f"{marker}{damage}\n"))
+    assert guarded.json("test", "PreToolUse", "Bash", "--command", "ls")["verdict"] == "ask"
+    guarded.ok("doctor", "--fix", "--unsafe-fixes")
+    guarded.ok("test", "PreToolUse", "Bash", "--command", "ls", "--expect", "pass")
+
+
+def test_damaged_bytecode_does_no_harm(guarded):
+    guarded.ok("test", "PreToolUse", "Bash", "--command", "make deploy", "--expect", "deny")
+    cached = list(guarded.path(FOLDER).glob("__pycache__/*.pyc"))
+    assert cached
+    for path in cached:
+        path.write_bytes(path.read_bytes()[:40])
+    guarded.ok("test", "PreToolUse", "Bash", "--command", "make deploy", "--expect", "deny")
+
+
+def test_an_own_template_with_an_ignored_folder_and_a_missing_interpreter(world):
+    source = ".claude/hook-templates/greet"
+    world.write(".gitignore", "lib/\n")
+    world.write(f"{source}/template.toml", 'description = "Greet"\nscript = "greet.rb"\n[events.SessionStart]\n')
+    world.write(f"{source}/greet.rb", "#!/usr/bin/env no-such-ruby\nputs 1\n")
+    world.write(f"{source}/lib/words.rb", "WORDS = 1\n")
+    assert "git ignores" not in world.ok("add", "greet").stderr
+    assert f"{FOLDER}/greet/lib/words.rb" in new_in_git(world)
+    assert rules_found(world) == ["no-interpreter"]

@@ -132,7 +132,7 @@ def test_without_python_a_guard_asks_and_the_others_tell_the_user(guarded, pytho
             assert list(answer) == ["systemMessage"]
         assert "no Python 3.9 or later on PATH. Install one" in hook["stdout"]
     assert {hook["event"] for hook in run["hooks"]} == {"SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"}
-    assert "no-python" in [finding["rule"] for finding in guarded.json("doctor")["findings"]]
+    assert "no-interpreter" in [finding["rule"] for finding in guarded.json("doctor")["findings"]]
 
 
 def test_the_start_script_is_portable(world):

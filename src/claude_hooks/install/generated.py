@@ -117,13 +117,14 @@ def _beside(name: str) -> str:
 def _script(name: str, needed: list[str], command: str) -> bytes:
     # The shell and Python exit 2 for a missing file, which would block every prompt.
     tests = " && ".join(f"[ -s {_beside(file)} ]" for file in needed)
-    # Each line ends in a comment, which swallows the carriage return if the file ever gets Windows line ends.
+    # Each command ends in a comment, which swallows the carriage return if the file ever gets Windows line ends.
     return _stamped(
         "#!/usr/bin/env bash\n",
-        '[ "${0%/*}" != "$0" ] || exec bash "./$0" "$@" # so that $0 has a folder\n'
-        f'{tests} && exec {command} "$@" # its options\n'
-        f'echo "{name} lacks a file. Run: claude-hooks doctor --fix" >&2 # which puts it back\n'
-        "exit 1 # a guard now blocks, and any other hook only fails\n",
+        '[ "${0%/*}" != "$0" ] || exec bash "./$0" "$@" #\n'
+        "# The files that the hook needs lie beside this one.\n"
+        f'{tests} && exec {command} "$@" #\n'
+        "# One of them is gone. A guard now blocks, and any other hook only fails.\n"
+        f'echo "{name} lacks a file. Run: claude-hooks doctor --fix" >&2 && exit 1 #\n',
     )
 
 

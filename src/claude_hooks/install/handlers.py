@@ -9,7 +9,7 @@ from claude_hooks.install import generated, prompts
 from claude_hooks.install.bundles import bundle_of
 from claude_hooks.install.catalogue import Template
 from claude_hooks.install.commands import TemplateCommand, quote_for_powershell
-from claude_hooks.install.pythons import python_name
+from claude_hooks.install.interpreters import python_name
 from claude_hooks.install.scope import Scope
 
 

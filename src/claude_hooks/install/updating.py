@@ -68,10 +68,9 @@ def install_files(editor: Editor, template: Template, overwrite: bool = False) -
     held_back = placing.place(editor, files, overwrite)
     for name in [name for name in editor.record.digests if name.startswith(f"{template.name}/") and name not in files]:
         placing.delete_unedited(editor, name)
-    # The folder's .gitignore brings the generated files back in, unless git ignores the folder itself.
-    editor.needed += [
-        editor.own_folder / name for name in files if name == ".gitignore" or not files[name].is_generated
-    ]
+    # The folder's .gitignore brings generated files and subfolders back in, unless git ignores the folder itself.
+    own_files = [name for name, file in files.items() if not file.is_generated and name.count("/") == 1]
+    editor.needed += [editor.own_folder / name for name in (".gitignore", *own_files)]
     changed = {change.path for change in editor.plan.changes}
     if template.manifest.get("guard") and any(editor.own_folder / name in changed for name in files):
         _prove(editor, template, files)

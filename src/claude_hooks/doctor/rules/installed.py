@@ -5,18 +5,23 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from claude_hooks.doctor.code_rules import excerpt, failure
 from claude_hooks.doctor.finding import Fix, Problem, at_field, example, rule
 from claude_hooks.doctor.hook_code import scopes
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.errors import Refusal
 from claude_hooks.settings.source import Hook
+from claude_hooks_runtime.hook import DEFERRED_ONLY
 
 if TYPE_CHECKING:
     from claude_hooks.changes.plan import Plan
+    from claude_hooks.install.catalogue import Template
+    from claude_hooks.install.commands import TemplateCommand
     from claude_hooks.install.inspecting import State
     from claude_hooks.install.scope import Scope
 
 _FOLDER = ".claude/hooks/claude-hooks"
+_GUARD = f'bash "$CLAUDE_PROJECT_DIR"/{_FOLDER}/guard-bash.hook'
 _INSTALLED = {"$ claude-hooks add guard-bash": ""}
 _OWN = {
     ".claude/hook-templates/greet/template.toml": 'description = "Greet"\nscript = "greet.sh"\n[events.SessionStart]\n',
@@ -76,7 +81,7 @@ def _installed(snapshot: Snapshot) -> list[Installed]:
 
 @rule(
     "error",
-    bad=example(matcher="Bash", command=f'bash "$CLAUDE_PROJECT_DIR"/{_FOLDER}/guard-bash.hook', onFailure="block"),
+    bad=example(matcher="Bash", command=_GUARD, onFailure="block"),
     good=_INSTALLED,
 )
 def incomplete_template(snapshot: Snapshot) -> Iterator[Problem]:
@@ -153,18 +158,86 @@ def outdated_template(snapshot: Snapshot) -> Iterator[Problem]:
 @rule(
     "error", bad=_INSTALLED | {"~/shells/bash": "#!/bin/sh\n", "$ PATH=~/shells": ""}, good=_INSTALLED, needs="machine"
 )
-def no_python(snapshot: Snapshot) -> Iterator[Problem]:
-    """The templates need Python 3.9 or later, and PATH has none.
+def no_interpreter(snapshot: Snapshot) -> Iterator[Problem]:
+    """PATH lacks the interpreter that an installed template needs.
 
-    It may be named `python3`, `python`, `py` or `python3.N`.
+    The built-in templates need Python 3.9 or later, which may be named `python3`, `python`, `py` or `python3.N`.
     """
-    for each in snapshot.derived(_installed):
-        if "runtime" in each.files:
-            from claude_hooks.install.generated import NO_PYTHON
-            from claude_hooks.install.pythons import python_name
+    installed = snapshot.derived(_installed)
+    if not installed:
+        return
+    from claude_hooks.install.generated import NO_PYTHON
+    from claude_hooks.install.interpreters import missing_interpreter, python_name
 
-            if not python_name(snapshot.places):
-                cost = "The guards ask about every call, and the other templates do nothing."
-                where = at_field(each.hook, "command")
-                yield Problem(where, NO_PYTHON, cost, "install Python", "hook-fails", hook=each.hook)
-            return
+    need_python = [each for each in installed if "runtime" in each.files]
+    if need_python and not python_name(snapshot.places):
+        hook = need_python[0].hook
+        cost = "The guards ask about every call, and the other templates do nothing."
+        yield Problem(at_field(hook, "command"), NO_PYTHON, cost, "install Python", "hook-fails", hook=hook)
+    for each in installed:
+        if program := missing_interpreter(each.scope, each.name):
+            message = f"{each.name} is run by {program}, which is not installed"
+            yield failure(each.hook, at_field(each.hook, "command"), message, f"install {program}")
+
+
+def _handlers(snapshot: Snapshot) -> "list[tuple[Hook, TemplateCommand, Template]]":
+    """Each run of a template whose manifest is known here."""
+    found = []
+    for scope in snapshot.derived(scopes).values():
+        from claude_hooks.install.generated import is_newer
+        from claude_hooks.install.inspecting import installed_version
+
+        if is_newer(installed_version(scope)):
+            continue
+        for hook in scope.source.hooks:
+            for command in scope.commands_in(hook):
+                with suppress(Refusal):
+                    found.append((hook, command, scope.source_of(command.template)))
+    return found
+
+
+@rule(
+    "warning",
+    bad=_INSTALLED | example(matcher="Bash", command=f"{_GUARD} --denny='make deploy'"),
+    good=_INSTALLED | example(matcher="Bash", command=f"{_GUARD} --deny='make deploy'"),
+)
+def invalid_option(snapshot: Snapshot) -> Iterator[Problem]:
+    """The command of a built-in template has an option or a value that the template does not know.
+
+    `claude-hooks templates NAME` lists the options.
+    """
+    for hook, command, template in snapshot.derived(_handlers):
+        if template.origin != "built-in":  # A script of the user's may read more than its manifest says.
+            continue
+        for argument in command.arguments:
+            option = template.options.get(argument.name)
+            if argument.name == DEFERRED_ONLY or "$" in argument.value:
+                continue
+            if not option:
+                message = f"{template.name} has no option {excerpt(argument.value.partition('=')[0])}"
+            elif not option.accepts(option.value_in([argument])):
+                message = f"{template.name} does not take the value in {excerpt(argument.value)}"
+            else:
+                continue
+            remedy = f"correct it; claude-hooks templates {template.name} lists the options"
+            cost = "The hook does not do what the option asks for."
+            yield Problem(at_field(hook, "command"), message, cost, remedy, hook=hook)
+
+
+@rule(
+    "warning",
+    bad=_INSTALLED | example("PostToolUse", "Bash", command=_GUARD),
+    good=_INSTALLED | example("PreToolUse", "Bash", command=_GUARD),
+)
+def unserved_event(snapshot: Snapshot) -> Iterator[Problem]:
+    """A guard's handler stands under an event that the guard was not written for."""
+    for hook, _, template in snapshot.derived(_handlers):
+        if template.manifest.get("guard") and hook.event not in template.events:
+            yield Problem(
+                at_field(hook, "command"),
+                f"{template.name} does not serve {hook.event}",
+                "It stops nothing there.",
+                f"move it to {template.default_events[0]}",
+                "fails-open",
+                hook=hook,
+            )

@@ -1,9 +1,12 @@
-"""Whether this machine has a Python for the hooks. It looks where the runtime's start.sh does."""
+"""Whether this machine has the interpreters that installed templates need."""
 
 import os
+import re
 import subprocess
 import sys
 
+from claude_hooks.install.generated import script_name
+from claude_hooks.install.scope import Scope
 from claude_hooks.programs import on_path, outside_program, path_folders
 from claude_hooks.settings.places import Places
 
@@ -11,8 +14,18 @@ _NAMES = ("python3", "python", "py", *(f"python3.{minor}" for minor in range(9, 
 _SECONDS = 10
 
 
+def missing_interpreter(scope: Scope, template: str) -> str | None:
+    """The program that runs the script of a user's own template, if PATH lacks it."""
+    script = scope.files.text(scope.own_folder / script_name(template)) or ""
+    found = re.search(r"&& exec /usr/bin/env (?:-S )?([\w.+-]+) ", script)
+    machine = scope.places.machine
+    if found and not on_path(found[1], machine.env, machine.platform):
+        return found[1]
+    return None
+
+
 def python_name(places: Places) -> str | None:
-    """The first name under which PATH has Python 3.9 or later."""
+    """The first name under which PATH has Python 3.9 or later. It looks where the runtime's start.sh does."""
     env, platform = places.machine.env, places.machine.platform
     for name in _NAMES:
         for folder in path_folders(env):

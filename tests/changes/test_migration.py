@@ -59,6 +59,7 @@ def test_it_keeps_running_and_every_command_reads_it(world):
     assert rules_found(world) == rules_found(world, "lint") == ["outdated-template"]
     assert world.run("update", "--check").returncode == 1
     world.ok("disable", "guard-bash")
+    assert all(comment in world.read(RECORD) for comment in COMMENTS)
     world.ok("enable", "guard-bash")
     assert world.snapshot() == before
 

@@ -289,7 +289,7 @@ def test_options_that_were_mistyped_by_hand(guarded, arguments, told):
 def test_a_guard_whose_code_crashes_asks(guarded, damage):
     marker = "\f# guard_bash/hook.py\n"
     guarded.write(RUNTIME, guarded.read(RUNTIME).replace(marker, f"{marker}{damage}\n"))
-    assert guarded.json("test", "PreToolUse", "Bash", "--command", "ls")["verdict"] == "ask"
+    assert guarded.json("test", "PreToolUse", "Bash", "--command", "ls")["decision"] == "ask"
     guarded.ok("doctor", "--fix", "--unsafe-fixes")
     guarded.ok("test", "PreToolUse", "Bash", "--command", "ls", "--expect", "pass")
 

@@ -71,7 +71,8 @@ def mentioned_files(editor: Editor) -> set[str]:
 
     The text of the settings counts, and not only their hooks: a merge can hide a hook behind a repeated key.
     """
-    texts = [editor.source.text, *(hook.action for hook in editor.disabled_hooks)]
+    own_texts = [editor.source.text, *(hook.action for hook in editor.disabled_hooks)]
+    texts = list(own_texts)
     scripts = [command.script for hook in editor.hooks for command in editor.templates_run_by(hook)]
     names = {path.relative_to(editor.own_folder).as_posix() for path in scripts if editor.own_folder in path.parents}
     for source in Setup(editor.places, editor.plan).sources:
@@ -84,8 +85,14 @@ def mentioned_files(editor: Editor) -> set[str]:
             names |= {
                 path.relative_to(editor.own_folder).as_posix() for path in paths if editor.own_folder in path.parents
             }
-    pattern = rf"""{re.escape(editor.own_folder.name)}["'\\]*/["'\\]*([\w./@+-]+)"""
-    return names | {name for text in texts for name in re.findall(pattern, text.replace("\\/", "/"))}
+    in_our_folder = rf"""{re.escape(editor.own_folder.name)}["'\\]*/["'\\]*([\w./@+-]+)"""
+    # As after `cd`, or behind a variable that holds the folder.
+    in_any_folder = rf"[\w-]+{re.escape(SCRIPT_SUFFIX)}\b"
+    for text in texts:
+        names.update(re.findall(in_our_folder, text.replace("\\/", "/")))
+    for text in own_texts:
+        names.update(re.findall(in_any_folder, text))
+    return names
 
 
 def templates_with_files(editor: Editor) -> set[str]:

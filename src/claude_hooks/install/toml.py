@@ -66,6 +66,7 @@ def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     comments = list(_comments(document))
     _sync(document, old, new)
     result = _with_comments(tomlkit.dumps(document).rstrip("\n") + "\n", comments, text.splitlines())
+    result = _with_headings_in_place(result, text.replace("\r\n", "\n"))
     if tomllib.loads(result) != new:
         raise Refusal(
             "a table of claude-hooks.toml is written in a way that cannot be edited; give each its own [header]"
@@ -104,6 +105,16 @@ def _with_comments(text: str, comments: list[str], old_lines: list[str]) -> str:
         header = next(headers, None)
         lines.insert(lines.index(header) if header else len(lines), comment)
     return "\n".join(lines) + "\n" if len(lines) != len(text.splitlines()) else text
+
+
+def _with_headings_in_place(text: str, old_text: str) -> str:
+    """tomlkit gives a comment above a header to the table before it, and puts new tables between the two."""
+    for comment, header in re.findall(r"(?m)\n\n((?:#.*\n)+)(\[.*\n)", old_text):
+        if comment + header in text or text.count(f"\n{comment}") != 1 or text.count(f"\n{header}") != 1:
+            continue
+        text = re.sub(rf"\n+{re.escape(comment)}\n*", "\n\n", text)
+        text = text.replace(f"\n{header}", f"\n{comment}{header}")
+    return text.rstrip("\n") + "\n"
 
 
 def _sync(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:

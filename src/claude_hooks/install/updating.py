@@ -112,7 +112,7 @@ def _prove(editor: Editor, template: Template, files: dict[str, inspecting.File]
 
 def restore(editor: Editor, name: str, also_edited: bool = False) -> None:
     """Put back what an installed template lacks. Nothing that works is updated, and the record is not needed."""
-    if name in format_1.unmigrated(editor):
+    if any(command.template == name for _, command in format_1.old_hooks(editor, editor.source.hooks)):
         migrated = format_1.migrate(editor)  # Its old files are no longer to be had.
         editor.save()
         if name not in migrated:

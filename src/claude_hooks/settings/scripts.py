@@ -16,7 +16,7 @@ _INTERPRETER = re.compile(
 _WRAPPERS = ("env", "exec", "nohup", "nice", "command")
 _SUBCOMMANDS = ("run", "python", "python3", "tsx", "ts-node")
 _INLINE_CODE = re.compile(r"-[a-zA-Z]*[cm]|-[ep]|--eval|--print|-Command")
-_SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1)\Z")
+_SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|hook)\Z")
 _LANGUAGES = {"sh": "sh", "dash": "sh", "bash": "bash", "python": "python", "py": "python", "node": "javascript"}
 
 

@@ -45,8 +45,8 @@ def test_one_script_on_several_events(world):
 
 @pytest.mark.parametrize(
     "other",
-    [["new", "lint.sh", "--event", "Stop"], ["new", "lint.sh", "--event", "Stop", "--scope", "user"], ["add", "lint"]],
-    ids=["script", "scope", "template"],
+    [["new", "lint.sh", "--event", "Stop"], ["new", "lint.sh", "--event", "Stop", "--scope", "user"]],
+    ids=["script", "scope"],
 )
 def test_an_ambiguous_name_is_refused_with_the_ids(world, other):
     world.ok("new", "lint", "--event", "SessionStart")
@@ -56,7 +56,7 @@ def test_an_ambiguous_name_is_refused_with_the_ids(world, other):
     refused = world.run("remove", "lint")
     assert (refused.returncode, world.snapshot()) == (1, before)
     assert all(id in refused.stderr for id in ids)
-    assert ("lint" in completions(world, "li")) == (other[0] == "add")
+    assert "lint" not in completions(world, "li")
     world.ok("remove", "lint.py")
     assert len(states(world)) == len(ids) - 1
 
@@ -64,3 +64,11 @@ def test_an_ambiguous_name_is_refused_with_the_ids(world, other):
 def test_a_mistyped_name_gets_a_suggestion(world):
     world.ok("new", "no-sudo", "--event", "Stop")
     assert "Did you mean no-sudo?" in world.run("remove", "nosudo").stderr
+
+
+def test_a_template_comes_before_a_script_of_its_name(world):
+    world.ok("new", "lint", "--event", "PostToolUse")
+    before = world.read(SETTINGS)
+    world.ok("add", "lint")
+    world.ok("remove", "lint")
+    assert world.read(SETTINGS) == before

@@ -7,7 +7,7 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import Refusal
 from claude_hooks.install import format_1, generated, git
 from claude_hooks.install.editor import Editor
-from claude_hooks.install.naming import names_of, refuse_ambiguous
+from claude_hooks.install.naming import meant_by, names_of
 from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import Scope, readable_scopes, takes_only_deferred_work
 from claude_hooks.settings.setup import Setup
@@ -34,7 +34,7 @@ def select(plan: Plan, names: list[str], layer: str | None = None, event: str | 
             raise Refusal(f"{name} is not installed there, only {where}")
         if not found:
             raise _not_found(setup, scopes, name, [word for _, _, its_names in known for word in its_names])
-        refuse_ambiguous(name, found)
+        found = meant_by(name, found)
         # Like every writer, a name means the project unless it is installed only elsewhere.
         layers = {scope.layer for scope, _ in found}
         if len(layers) > 1 and "project" not in layers:

@@ -18,10 +18,15 @@ def names_of(scope: Scope, hook: Hook) -> list[str]:
     return [hook.id, meaning]
 
 
-def refuse_ambiguous(name: str, found: list[tuple[Scope, Hook]]) -> None:
-    """A name may stand for several hooks, but for only one template or script."""
+def meant_by(name: str, found: list[tuple[Scope, Hook]]) -> list[tuple[Scope, Hook]]:
+    """A name may stand for several hooks, but for only one template or script.
+
+    A template comes before a script, so that `remove lint` takes back `add lint` in a project with a lint.py.
+    """
+    if of_template := [(scope, hook) for scope, hook in found if scope.template_of(hook) == name]:
+        return of_template
     if len({_meaning(scope, hook) for scope, hook in found}) < 2:
-        return
+        return found
     lines = [f"{name} could mean more than one hook. Name it by its id:"]
     for scope, hook in found:
         meaning = _meaning(scope, hook)

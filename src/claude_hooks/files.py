@@ -5,13 +5,13 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 
 MAX_BYTES = 2 * 1024 * 1024
 """Claude Code skips a settings file that is larger."""
 
 
-class Unreadable(Refusal):
+class Unreadable(CommandError):
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
         self.cause = cause

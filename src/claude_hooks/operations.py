@@ -4,12 +4,13 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 
 from claude_hooks.changes.plan import Change, Plan
-from claude_hooks.dispatch.firing import Firing
-from claude_hooks.errors import Refusal
-from claude_hooks.install import logs, managing, updating
+from claude_hooks.dispatch.matching.firing import Firing
+from claude_hooks.errors import CommandError
+from claude_hooks.install import managing
 from claude_hooks.install.editor import Editor, writable_source
-from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import scopes_of
+from claude_hooks.install.templates import logs, updating
+from claude_hooks.install.templates.placing import clear_unused
 from claude_hooks.report.hooks import describe
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
@@ -92,11 +93,11 @@ def plan_update(plan: Plan, names: list[str], scope: str | None, overwrite: bool
         installed = list(dict.fromkeys([*filter(None, map(found.template_of, found.hooks)), *run]))
         wanted = [name for name in installed if not names or name in names]
         has_leftovers = not names and (found.record.templates or found.own_folder.is_dir())
-        if wanted or has_leftovers:
+        if wanted or has_leftovers or (not names and found.record.names_retired_rules):
             missing -= set(wanted)
             held_back += _update_scope(Editor(plan, found.source), wanted, overwrite, clears=not names)
     if missing:
-        raise Refusal(f"the template {min(missing)} is not installed here")
+        raise CommandError(f"the template {min(missing)} is not installed here")
     return held_back
 
 
@@ -117,16 +118,20 @@ def _update_scope(editor: Editor, names: list[str], overwrite: bool, clears: boo
 
 def _findings(setup: Setup, hooks: list[Hook]) -> Iterator[tuple[str, bool, str]]:
     """The rule, whether it is an error, and the text of each error and warning about these hooks."""
-    from claude_hooks.doctor.engine import diagnose
+    from claude_hooks.doctor.engine import describe_failures, diagnose
     from claude_hooks.doctor.snapshot import Snapshot
     from claude_hooks.settings.scripts import known_variables, script_paths
 
     ids = {hook.id for hook in hooks}
     scripts = {script for hook in hooks for script in script_paths(hook.handler, known_variables(setup.places))}
-    for rule, problem in diagnose(Snapshot(setup)):
-        if rule.severity != "note" and (problem.hook.id in ids if problem.hook else problem.where.file in scripts):
+    snapshot = Snapshot(setup)
+    for finding in diagnose(snapshot):
+        rule, problem = finding
+        if finding.severity != "note" and (problem.hook.id in ids if problem.hook else problem.where.file in scripts):
             text = f"{problem.message} [{rule.name}]\n  {problem.cost}\n  fix: {problem.remedy}"
-            yield rule.name, rule.severity == "error", text
+            yield rule.name, finding.severity == "error", text
+    for failure in describe_failures(snapshot):
+        yield "", False, f"the hook is not fully checked, because of a bug in claude-hooks: {failure}"
 
 
 def _vet(plan: Plan, hooks: list[Hook], force: bool, earlier: Sequence[Hook] = ()) -> None:
@@ -135,7 +140,7 @@ def _vet(plan: Plan, hooks: list[Hook], force: bool, earlier: Sequence[Hook] = (
     old = {rule for rule, _, _ in _findings(Setup(plan.places), list(earlier))} if found and earlier else set()
     for rule, is_error, text in found:
         if is_error and not force and rule not in old:
-            raise Refusal(f"{text}\nNothing was changed. To go ahead all the same, add --force.")
+            raise CommandError(f"{text}\nNothing was changed. To go ahead all the same, add --force.")
         plan.warnings.append(text)
 
 

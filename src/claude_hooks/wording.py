@@ -1,21 +1,40 @@
-"""Small helpers for messages."""
+"""Small helpers for words: in tables, in messages, and as people misspell them."""
 
+import re
 from collections.abc import Iterable
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def fold(name: str) -> str:
+    """A name without its case and separators."""
+    return re.sub(r"[\s_-]", "", name.lower())
+
+
 def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
-    """The known word that `word` most likely stands for, whatever its case."""
-    by_lower_case = {name.lower(): name for name in known}
-    if not by_lower_case:
+    """The known word that `word` most likely stands for, whatever its case and separators."""
+    by_folded = {fold(name): name for name in known}
+    if not by_folded:
         return None
     import difflib
 
-    matches = difflib.get_close_matches(word.lower(), by_lower_case, 1, cutoff)
-    return by_lower_case[matches[0]] if matches else None
+    matches = difflib.get_close_matches(fold(word), by_folded, 1, cutoff)
+    return by_folded[matches[0]] if matches else None
+
+
+def misspelt_from(word: str, known: Iterable[str]) -> str | None:
+    """Stricter than `closest`, for open lists, where a name that is merely similar may exist too."""
+    return closest(word, (name for name in known if abs(len(fold(name)) - len(fold(word))) <= 1), 0.8)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from claude_hooks.changes import locking
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.settings.places import Machine, Places
 from support.world import TOOL
 
@@ -34,5 +34,9 @@ def test_a_writer_says_that_it_waits_and_then_goes_on(world, places, command):
 
 def test_a_writer_does_not_wait_for_ever(places, monkeypatch):
     monkeypatch.setattr(locking, "PATIENCE_SECONDS", 0)
-    with locking.locked(places, print), pytest.raises(Refusal, match="still locked"), locking.locked(places, print):
+    with (
+        locking.locked(places, print),
+        pytest.raises(CommandError, match="still locked"),
+        locking.locked(places, print),
+    ):
         pass

@@ -10,7 +10,7 @@ import pytest
 
 from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.settings.places import Machine, Places
 from support.installed import new_in_git
 from support.world import LOCAL_SETTINGS, SETTINGS, TOOL, USER_SETTINGS, hooks
@@ -79,7 +79,7 @@ def test_a_file_changed_meanwhile_is_not_overwritten(world):
     plan.write(path, b'{"ours": 1}')
     path.write_text('{"theirs": 1}')
     before = world.snapshot()
-    with pytest.raises(Refusal, match="meanwhile"):
+    with pytest.raises(CommandError, match="meanwhile"):
         commit(plan)
     assert world.snapshot() == before
 
@@ -187,7 +187,7 @@ def test_a_link_out_of_the_project_needs_the_flag(world, link):
 
 
 def test_a_strangers_record_cannot_delete_outside_our_folder(world):
-    from claude_hooks.install.bundles import digest
+    from claude_hooks.install.templates.bundles import digest
 
     victim = world.write("~/victim", "text")
     world.ok("add", "lint")

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from claude_hooks.install import catalogue
+from claude_hooks.install.templates import catalogue
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, World, hooks
 
 SCRIPT = ".claude/hooks/claude-hooks/lint.hook"

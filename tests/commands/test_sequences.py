@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from typer.testing import CliRunner
 
 from claude_hooks.cli.app import build
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
 from support.world import SETTINGS, USER_SETTINGS, World, hooks
@@ -37,7 +37,7 @@ class Sequences(RuleBasedStateMachine):
         before = self.world.snapshot()
         with mock.patch.dict("os.environ", self.world.env, clear=True):
             result = CliRunner().invoke(build(arguments[0]), [*arguments, "--project", str(self.world.project)])
-        if isinstance(result.exception, Refusal):
+        if isinstance(result.exception, CommandError):
             assert self.world.snapshot() == before
             return None
         if result.exception:
@@ -97,7 +97,7 @@ class Sequences(RuleBasedStateMachine):
     @invariant()
     def files_load_and_scripts_exist(self):
         setup = Setup(Places.at(Machine.detect(self.world.env), self.world.project))
-        assert [source.faults for source in setup.sources if source.faults] == []
+        assert [source.violations for source in setup.sources if source.violations] == []
         assert BYSTANDER in self.world.read(SETTINGS)
         for entry in self.listed().values():
             if entry["template"]:

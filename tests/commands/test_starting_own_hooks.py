@@ -6,11 +6,11 @@ import os
 import pytest
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.dispatch import payloads
-from claude_hooks.errors import Refusal
+from claude_hooks.dispatch.running import payloads
+from claude_hooks.errors import CommandError
 from claude_hooks.install.editor import Editor, writable_source
-from claude_hooks.install.starter_texts import starter_text
-from claude_hooks.install.starters import add_starter
+from claude_hooks.install.scripts.starter_texts import starter_text
+from claude_hooks.install.scripts.starters import add_starter
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.spec.events import EVENTS
 from support import needs
@@ -177,7 +177,7 @@ def test_without_git_bash_the_handler_needs_no_shell(world, lang, programs, comm
 
 @pytest.mark.parametrize(("lang", "programs"), [("sh", ["Python312/python.exe"]), ("js", ["npm/node.cmd"])])
 def test_without_git_bash_a_hook_that_cannot_start_is_refused(world, lang, programs):
-    with pytest.raises(Refusal, match="cannot start on this machine"):
+    with pytest.raises(CommandError, match="cannot start on this machine"):
         new_on_windows(world, lang, programs)
 
 

@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from typer.testing import CliRunner
 
 from claude_hooks.cli.app import build
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from support.installed import unpack_format_1
 from support.world import SETTINGS, World
 
@@ -38,7 +38,7 @@ class Team(RuleBasedStateMachine):
     def run(self, *arguments):
         with mock.patch.dict("os.environ", self.world.env, clear=True):
             result = CliRunner().invoke(build(arguments[0]), [*arguments, "--project", str(self.world.project)])
-        if result.exception and not isinstance(result.exception, Refusal | SystemExit):
+        if result.exception and not isinstance(result.exception, CommandError | SystemExit):
             raise result.exception
 
     def settings_now(self):

@@ -13,8 +13,8 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from claude_hooks.dispatch import payloads
-from claude_hooks.dispatch.firing import Firing
+from claude_hooks.dispatch.matching.firing import Firing
+from claude_hooks.dispatch.running import payloads
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.events import EVENTS

@@ -3,11 +3,10 @@ import json
 
 import pytest
 
-from claude_hooks.dispatch.answers import interpret
-from claude_hooks.dispatch.processes import Result
-from claude_hooks.dispatch.verdict import conclude
-from claude_hooks.spec.answers import PROMPT_EVENTS
-from claude_hooks.spec.events import EVENTS
+from claude_hooks.dispatch.answers.meaning import interpret
+from claude_hooks.dispatch.answers.verdict import conclude
+from claude_hooks.dispatch.running.processes import Result
+from claude_hooks.spec.events import EVENTS, PROMPT_EVENTS
 from differential.outcome_table import MARKS, answers
 from support.world import REPOSITORY
 
@@ -87,7 +86,7 @@ DENY = specific(permissionDecision="deny", permissionDecisionReason="no")
     ],
 )
 def test_near_misses(said, kinds):
-    assert [miss.kind for miss in said.near_misses] == kinds
+    assert [miss.kind for miss in said.problems] == kinds
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from claude_hooks.dispatch import regexes
-from claude_hooks.dispatch.conditions import ToolCall, why_never_holds
+from claude_hooks.dispatch.matching import regexes
+from claude_hooks.dispatch.matching.conditions import ToolCall, why_never_holds
 from claude_hooks.spec.events import EVENTS
 from support.world import SETTINGS
 

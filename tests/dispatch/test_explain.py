@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from claude_hooks.dispatch import payloads
-from claude_hooks.dispatch.firing import Firing
+from claude_hooks.dispatch.matching.firing import Firing
+from claude_hooks.dispatch.running import payloads
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.events import EVENTS

@@ -1,8 +1,8 @@
 import pytest
 
-from claude_hooks.dispatch import regexes
-from claude_hooks.dispatch.matcher_flaws import dead_names, why_never_fires
-from claude_hooks.dispatch.matchers import classify, matches
+from claude_hooks.dispatch.matching import regexes
+from claude_hooks.dispatch.matching.matcher_problems import dead_names, why_never_fires
+from claude_hooks.dispatch.matching.matchers import classify, matches
 from claude_hooks.spec.events import EVENTS
 
 PRE = EVENTS["PreToolUse"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from claude_hooks.dispatch import launching, payloads
+from claude_hooks.dispatch.running import launching, payloads
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 from support.world import REPOSITORY, SETTINGS, TOOL, hooks

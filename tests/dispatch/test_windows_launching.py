@@ -3,7 +3,7 @@
 import pytest
 
 from claude_hooks import programs
-from claude_hooks.dispatch import launching
+from claude_hooks.dispatch.running import launching
 from claude_hooks_runtime import command_lines
 
 

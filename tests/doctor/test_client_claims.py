@@ -11,12 +11,12 @@ GIT = ("Bash", {"command": "git --version"})
 PUSH = ("Bash", {"command": "echo git push"})
 
 
-def both(tmp_path, name, call=GIT):
+def both(tmp_path, name, call=GIT, check=0):
     """The client's account of the bad example, then of the good one."""
     rule = all_rules()[name]
     for kind in ("bad", "good"):
         world = World(tmp_path / kind)
-        start = lay_out(world, getattr(rule, kind))
+        start = lay_out(world, getattr(rule.checks[check], kind))
         yield world.client(call, args=["--cwd", world.path(start)])
 
 
@@ -58,10 +58,7 @@ def test_the_call_is_not_stopped(tmp_path, name, call):
 
 
 def test_an_unquoted_export_is_cut_short(tmp_path):
-    runs = both(tmp_path, "trial-unquoted-export", ("Bash", {"command": "env | grep -c '^EDITOR=code --wait$'"}))
+    runs = both(
+        tmp_path, "environment-not-kept", ("Bash", {"command": "env | grep -c '^EDITOR=code --wait$'"}), check=1
+    )
     assert [run["tool_results"][0]["content"].split()[-1] for run in runs] == ["0", "1"]
-
-
-def test_the_guard_lets_its_own_pattern_through(tmp_path):
-    runs = both(tmp_path, "trial-guard-misses", ("Bash", {"command": "echo rm -rf"}))
-    assert [run["tool_results"][0]["is_error"] for run in runs] == [False, True]

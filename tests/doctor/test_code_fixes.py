@@ -73,7 +73,7 @@ FAILURES = {
 @pytest.mark.parametrize("name", FAILURES)
 def test_the_stated_effect_is_what_the_client_does(world, name):
     made = findings(world, guard_files(*FAILURES[name]))
-    [effect] = {finding.problem.effect for finding in made if finding.rule.severity != "note"}
+    [effect] = {finding.problem.effect for finding in made if finding.severity != "note"}
     world.client(TOUCH)
     assert effect == ("fails-open" if world.path("ran").exists() else "blocks-everything")
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from claude_hooks.doctor.finding import example
+from claude_hooks.doctor.rules.examples import example
 from support.diagnosis import findings
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, hooks
 
@@ -201,7 +201,6 @@ FAULTY = {
         | {"~/.claude/hooks/log.sh": LOG[".claude/hooks/log.sh"]},
     ],
     "started-in-subfolder": [{"~/work/.claude/settings.json": hooks("Stop", "true")}],
-    "order-assumed": [{SETTINGS: hooks("Stop", 'out="$HOME/a.txt"\ndate > "$out"', 'test -s "$HOME/a.txt" || true')}],
     "competing-rewrites": [
         after_edits('prettier --write "$f"', 'eslint --fix "$f"'),
         after_edits('black "$f"', 'isort "$f"'),
@@ -251,7 +250,7 @@ HEALTHY = [
 
 
 def serious(world, files):
-    return [finding.rule.name for finding in findings(world, files) if finding.rule.severity != "note"]
+    return [finding.rule.name for finding in findings(world, files) if finding.severity != "note"]
 
 
 @pytest.mark.parametrize(("rule", "files"), [(rule, files) for rule, cases in FAULTY.items() for files in cases])

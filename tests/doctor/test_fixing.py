@@ -5,8 +5,8 @@ import pytest
 from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor.engine import all_rules
-from claude_hooks.doctor.finding import example
-from claude_hooks.doctor.fixing import mend
+from claude_hooks.doctor.fixes.planning import plan_fixes
+from claude_hooks.doctor.rules.examples import example
 from support.diagnosis import findings, found, lay_out, places
 from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, hooks
 
@@ -19,7 +19,7 @@ TRUE = '{"type": "command", "command": "true"}'
 
 def fix(world, **options):
     plan = Plan(places(world))
-    mending = mend(plan, **options)
+    mending = plan_fixes(plan, **options)
     commit(plan)
     return mending
 
@@ -72,13 +72,15 @@ def test_a_guess_waits_for_unsafe_fixes(world, before, after):
     assert world.read(SETTINGS) == after
 
 
-@pytest.mark.parametrize("rule", [rule for rule in all_rules().values() if rule.needs != "run"], ids=lambda r: r.name)
+@pytest.mark.parametrize(
+    "rule", [rule for rule in all_rules().values() if rule.checks[0].needs != "run"], ids=lambda r: r.name
+)
 def test_the_fix_of_each_example_removes_its_finding_and_brings_no_other(world, rule):
-    has_fix = any(finding.problem.fix for finding in findings(world, rule.bad) if finding.rule is rule)
+    has_fix = any(finding.problem.fix for finding in findings(world, rule.checks[0].bad) if finding.rule is rule)
     before = world.snapshot()
     fix(world, unsafe=True)
     if has_fix:
-        assert [finding.rule.name for finding in findings(world) if finding.rule.severity != "note"] == []
+        assert [finding.rule.name for finding in findings(world) if finding.severity != "note"] == []
     else:
         assert world.snapshot() == before
 

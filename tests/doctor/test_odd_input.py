@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor.engine import diagnose
-from claude_hooks.doctor.fixing import mend
+from claude_hooks.doctor.fixes.planning import plan_fixes
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import lookup
 from claude_hooks.report.findings import report_of
@@ -64,5 +64,5 @@ def test_damaged_settings(text, unsafe):
         plan.write(plan.places.settings_file("project"), text.encode())
         snapshot = Snapshot(Setup(plan.places, plan))
         report_of(snapshot, diagnose(snapshot))
-        assert all(reason.startswith("it would ") for _, reason in mend(plan, unsafe).held)
-        assert mend(plan, unsafe).applied == []
+        assert all(reason.startswith("it would ") for _, reason in plan_fixes(plan, unsafe).held)
+        assert plan_fixes(plan, unsafe).applied == []

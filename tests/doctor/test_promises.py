@@ -5,10 +5,11 @@ import json
 import pytest
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.doctor.finding import Fix, Problem, Rule, at
-from claude_hooks.doctor.fixing import mend
+from claude_hooks.doctor.fixes.planning import plan_fixes
+from claude_hooks.doctor.problem import Fix, Problem, at
+from claude_hooks.doctor.rule import Check, Rule
 from claude_hooks.jsontext.edits import Delete, Put
-from claude_hooks.wizard.mending import ask_fixes
+from claude_hooks.wizard.fixing import ask_fixes
 from support.diagnosis import findings, lay_out, places
 from support.faulty import ALLOW, HERE, UV
 from support.installed import unpack_format_1
@@ -39,7 +40,7 @@ def rows(world, command="doctor"):
 
 
 def applied(world, **options):
-    return [finding.rule.name for finding in mend(Plan(places(world)), **options).applied]
+    return [finding.rule.name for finding in plan_fixes(Plan(places(world)), **options).applied]
 
 
 BRING_AN_ERROR = {
@@ -196,10 +197,10 @@ def test_a_rule_cannot_declare_a_harmful_fix_safe(world, monkeypatch, edit):
     def check(snapshot):
         [source] = snapshot.sources
         if source.text == text:
-            yield Problem(at(source), "odd", "None.", "mend it", fix=Fix(source.path, (edit,), safe=True))
+            yield Problem(at(source), "odd", "None.", "fix it", fix=Fix(source.path, (edit,), safe=True))
 
-    careless = Rule("careless", "warning", "Careless.", check, {}, {}, "files")
-    monkeypatch.setattr("claude_hooks.doctor.engine._rules_for", lambda *_: [careless])
+    careless = Rule("careless", "warning", [Check(check, "files", {}, {})], False, False)
+    monkeypatch.setattr("claude_hooks.doctor.engine._checks", lambda *_: [(careless, careless.checks[0])])
     assert applied(world) == []
     assert applied(world, unsafe=True) == ["careless"]
 

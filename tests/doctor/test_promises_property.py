@@ -10,13 +10,13 @@ import pytest
 
 from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
-from claude_hooks.dispatch.firing import Firing
-from claude_hooks.dispatch.verdict import try_hooks
+from claude_hooks.dispatch.answers.verdict import try_hooks
+from claude_hooks.dispatch.matching.firing import Firing
 from claude_hooks.doctor.engine import diagnose
-from claude_hooks.doctor.fixing import mend
+from claude_hooks.doctor.fixes.planning import plan_fixes
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.report.findings import report_of
-from claude_hooks.report.mending import describe_mending
+from claude_hooks.report.fixes import describe_fixes
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec.events import EVENTS
 from support import faulty
@@ -37,7 +37,7 @@ class Observed:
     def __init__(self, world):
         setup = Setup(places(world))
         self.errors = Counter(
-            (rule.name, problem.where.file) for rule, problem in findings(world) if rule.severity == "error"
+            (each.rule.name, each.problem.where.file) for each in findings(world) if each.severity == "error"
         )
         self.loaded = {source.path for source in setup.sources if not source.dropped_by}
         self.written = {source.path: source.value for source in setup.sources}
@@ -80,7 +80,7 @@ def fix(world, unsafe):
     found = diagnose(snapshot)
     rows = report_of(snapshot, found).rows
     plan = Plan(places(world))
-    mending = mend(plan, unsafe)
+    mending = plan_fixes(plan, unsafe)
     commit(plan)
     grades = ("safe", "unsafe") if unsafe else ("safe",)
     before = Counter((row.rule, row.file) for row in rows)
@@ -91,8 +91,8 @@ def fix(world, unsafe):
     for key in before:
         if applied[key] <= before[key] and left[key] <= before[key] - applied[key]:
             assert before[key] - left[key] >= offered[key] >= applied[key], key
-    assert mend(Plan(places(world)), unsafe).applied == []
-    return "\n".join(describe_mending(mending, places(world)))
+    assert plan_fixes(Plan(places(world)), unsafe).applied == []
+    return "\n".join(describe_fixes(mending, places(world)))
 
 
 def lay_out(world, seed):

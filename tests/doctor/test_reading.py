@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from claude_hooks.doctor.code import facts_of
+from claude_hooks.doctor.analysis.code import facts_of
 from support.twins import TWINS
 
 LANGUAGES = {"hook.sh": "sh", "hook.py": "python", "hook.js": "javascript"}

@@ -32,7 +32,7 @@ error[invalid-handler]: "timeout" must be a number, not a string
   = Claude Code ignores this whole file: 1 hook and 1 deny rule are off.
   = fix: write 30 (claude-hooks doctor --fix)
 
-1 error in 1 file. claude-hooks doctor can mend 1 with --fix.
+1 error in 1 file. claude-hooks doctor can fix 1 with --fix.
 """
     )
 

@@ -82,4 +82,4 @@ SOUND = {
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_hook_is_left_alone(world, name):
     made = findings(world, Twins("", *SOUND[name]).files(healthy=True), run=True)
-    assert [(found.rule.name, found.problem.message) for found in made if found.rule.severity != "note"] == []
+    assert [(found.rule.name, found.problem.message) for found in made if found.severity != "note"] == []

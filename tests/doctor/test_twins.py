@@ -10,7 +10,7 @@ each_pair = pytest.mark.parametrize("twins", TWINS, ids=[twins.rule for twins in
 
 def reported(world, twins, healthy):
     made = findings(world, twins.files(healthy), run=True)
-    return [found.rule.name for found in made if found.rule.severity != "note" or found.rule.name == twins.rule]
+    return [found.rule.name for found in made if found.severity != "note" or found.rule.name == twins.rule]
 
 
 @each_pair

@@ -25,7 +25,7 @@ def install_git(world):
 def problems(world, command, event="PreToolUse", **fields):
     files = {SETTINGS: hooks(event, command, **fields), SCRIPT: _READS_EVENT, f"{SCRIPT}.sh": "exit 0\n"}
     made = findings(world, files, platform="win32")
-    return {finding.rule.name: finding.problem for finding in made if finding.rule.severity == "error"}
+    return {finding.rule.name: finding.problem for finding in made if finding.severity == "error"}
 
 
 @pytest.mark.parametrize("command", FAILING)

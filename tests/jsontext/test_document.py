@@ -4,7 +4,7 @@ import random
 import pytest
 
 from claude_hooks.jsontext.document import MAX_DEPTH, Document, InvalidJson, PastLimit
-from claude_hooks.jsontext.slips import find_slips
+from claude_hooks.jsontext.near_json import find_problems
 
 SAMPLE = '{"a": [1, -2.5e3, {"b\\"]": "x\\\\", "c": []}], "é": {"d": null, "d": true},\r\n\t"e": "\\ud83d,:"}'
 PIECES = [*'{}[],:"\\ \n\t01e-.é/*#', "NaN", "true", '"k":', "//", "\0"]
@@ -35,7 +35,7 @@ def test_fuzzed_texts_read_as_the_json_module_reads_them():
         except ValueError:
             with pytest.raises(InvalidJson):
                 Document(text)
-            slips, _ = find_slips(text)
+            slips, _ = find_problems(text)
             assert slips
             assert all(0 <= slip.start <= len(text) for slip in slips)
         else:
@@ -61,7 +61,7 @@ def test_deep_nesting_is_refused(depth):
 
 
 def test_comments_and_trailing_commas_are_read_past():
-    slips, meant = find_slips('{"a": "http://x", // why\n "b": [1, /* , */ ],}')
+    slips, meant = find_problems('{"a": "http://x", // why\n "b": [1, /* , */ ],}')
     assert [slip.kind for slip in slips] == ["comment", "trailing-comma", "comment", "trailing-comma"]
     assert meant.value == {"a": "http://x", "b": [1]}
 
@@ -80,4 +80,4 @@ def test_comments_and_trailing_commas_are_read_past():
     ],
 )
 def test_the_cause_is_named(text, cause):
-    assert cause in find_slips(text)[0][0].cause
+    assert cause in find_problems(text)[0][0].cause

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.document import Document, lookup
 from claude_hooks.jsontext.edits import END, Delete, Insert, Put, Rename, apply
 
@@ -126,5 +126,5 @@ def test_new_text_follows_the_style(before, edit, after):
 
 
 def test_a_value_in_the_way_is_not_overwritten():
-    with pytest.raises(Refusal, match="a is not an object"):
+    with pytest.raises(CommandError, match="a is not an object"):
         apply(Document('{"a": "text"}'), Put(("a", "b"), 1))

@@ -1,6 +1,6 @@
 """Running a hook's command in PowerShell 7 for Linux, made to act as it does on Windows without Git Bash."""
 
-from claude_hooks.dispatch import launching
+from claude_hooks.dispatch.running import launching
 from support.wine import TOOLS
 
 # Only off Windows does PowerShell have an `exec`.

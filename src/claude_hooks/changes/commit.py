@@ -9,7 +9,7 @@ from pathlib import Path
 
 from claude_hooks.changes import staging
 from claude_hooks.changes.plan import Change, Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import DISK, Content
 from claude_hooks_runtime.loader import RUNTIME_FILE
 
@@ -86,12 +86,12 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Refusal(f"{path}: cannot be written: {error.strerror}. Nothing was changed") from None
+        raise CommandError(f"{path}: cannot be written: {error.strerror}. Nothing was changed") from None
 
 
 def _check_unchanged(change: Change) -> None:
     if DISK.read(change.target) != change.before:
-        raise Refusal(f"{change.path}: something else changed the file meanwhile. Nothing was written; try again")
+        raise CommandError(f"{change.path}: something else changed the file meanwhile. Nothing was written; try again")
 
 
 def missing_folders(changes: list[Change]) -> list[Path]:

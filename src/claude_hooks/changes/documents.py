@@ -3,28 +3,28 @@
 from pathlib import Path
 
 from claude_hooks.changes.plan import PRIVATE, Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.document import Document
 from claude_hooks.jsontext.edits import Edit, apply
-from claude_hooks.settings.faults import Fault
 from claude_hooks.settings.source import Source
+from claude_hooks.settings.violations import Violation
 
 
-def locate(source: Source, fault: Fault) -> str:
-    """The fault with its file, line and column."""
-    where = "" if fault.span == (0, 0) else ":{}:{}".format(*source.position(fault))
-    return f"{source.path}{where}: {fault.message}"
+def locate(source: Source, violation: Violation) -> str:
+    """The violation with its file, line and column."""
+    where = "" if violation.span == (0, 0) else ":{}:{}".format(*source.position(violation))
+    return f"{source.path}{where}: {violation.message}"
 
 
 def editable(source: Source) -> Document:
     """The document of a file that is valid JSON."""
     if source.outside_link:
         raise source.outside_link
-    faults = [fault for fault in source.text_faults if fault.kind != "encoding"]
-    if faults or not source.document:
-        can_mend = all(fault.kind in ("comment", "trailing-comma") for fault in faults)
-        advice = "`claude-hooks doctor` shows how to mend it" if can_mend else "Mend it first"
-        raise Refusal(f"{locate(source, faults[0])}. {advice}; nothing was changed")
+    violations = [violation for violation in source.text_violations if violation.kind != "encoding"]
+    if violations or not source.document:
+        can_fix = all(violation.kind in ("comment", "trailing-comma") for violation in violations)
+        advice = "`claude-hooks doctor` shows how to fix it" if can_fix else "Fix it first"
+        raise CommandError(f"{locate(source, violations[0])}. {advice}; nothing was changed")
     return source.document
 
 
@@ -32,8 +32,8 @@ def edited(source: Source, *edits: Edit) -> Source:
     document = editable(source)
     try:
         text = apply(document, *edits).text
-    except Refusal as refusal:
-        raise Refusal(f"{source.path}: {refusal}") from None
+    except CommandError as error:
+        raise CommandError(f"{source.path}: {error}") from None
     return Source(source.layer, source.path, source.saved._replace(text=text), source.name) if edits else source
 
 

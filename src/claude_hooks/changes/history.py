@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from claude_hooks.changes.commit import commit, missing_folders
 from claude_hooks.changes.plan import PRIVATE, Change, Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import Content
 from claude_hooks.settings.places import Places
 
@@ -116,7 +116,7 @@ def plan_undo(plan: Plan, skip: bool = False) -> Step:
     """With `skip`, a change that cannot be taken back is passed over, and stays in the history."""
     entries = _entries(plan.places)
     if not entries:
-        raise Refusal("there is nothing to undo in this project")
+        raise CommandError("there is nothing to undo in this project")
     for entry in reversed(entries):
         step = _read(entry)
         obstacle = _obstacle(plan, step)
@@ -128,16 +128,16 @@ def plan_undo(plan: Plan, skip: bool = False) -> Step:
             return step
         if not skip:
             advice = ". `claude-hooks undo --skip` goes on to the changes before it" if len(entries) > 1 else ""
-            raise Refusal(f"{obstacle}. Nothing was changed{advice}")
+            raise CommandError(f"{obstacle}. Nothing was changed{advice}")
         plan.notes.append(f"Skipped: {obstacle}")
-    raise Refusal("none of the changes in this project's history can be taken back here")
+    raise CommandError("none of the changes in this project's history can be taken back here")
 
 
 def _read(entry: Path) -> Step:
     try:
         stored = json.loads(entry.read_bytes())
         if stored["format"] != FORMAT:
-            raise Refusal(f"{entry}: written by a newer claude-hooks; upgrade to undo this change")
+            raise CommandError(f"{entry}: written by a newer claude-hooks; upgrade to undo this change")
         changes = [
             Change(Path(file["path"]), Path(file["target"]), _unpack(file["before"]), _unpack(file["after"]))
             for file in stored["files"]
@@ -145,7 +145,9 @@ def _read(entry: Path) -> Step:
         new_folders = [Path(folder) for folder in stored["new_folders"]]
         return Step(entry, str(stored["title"]), changes, new_folders, stored.get("branch"))
     except (ValueError, KeyError, TypeError, zlib.error):
-        raise Refusal(f"{entry}: this entry of the history is damaged; delete it to reach the earlier ones") from None
+        raise CommandError(
+            f"{entry}: this entry of the history is damaged; delete it to reach the earlier ones"
+        ) from None
 
 
 def _obstacle(plan: Plan, step: Step) -> str | None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.settings.places import Places
 
 QUIET_SECONDS = 0.5
@@ -53,7 +53,7 @@ def _wait_for_lock(try_lock: Callable[[], bool], folder: str, announce: Callable
         return
     announce(f"Waiting for another claude-hooks, or another program, to release its lock on {folder}")
     if not _take_lock(try_lock, PATIENCE_SECONDS):
-        raise Refusal(
+        raise CommandError(
             f"{folder} is still locked after {PATIENCE_SECONDS} seconds. End the program that holds the lock, "
             "such as a suspended claude-hooks, and try again; nothing was changed"
         )

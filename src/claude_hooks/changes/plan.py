@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import DISK, MAX_BYTES, Content
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.project_files import ProjectFiles
@@ -92,7 +92,7 @@ class Plan(ProjectFiles):
     def write(self, path: Path, data: bytes, *, new_mode: int = 0o666, anywhere: bool = False) -> None:
         """An existing file keeps its mode. `anywhere` is for a path that no project had a say in."""
         if len(data) > MAX_BYTES:
-            raise Refusal(f"{path}: the file would grow past the limit of 2 MiB")
+            raise CommandError(f"{path}: the file would grow past the limit of 2 MiB")
         current = self.read(path)
         self.put(path, Content(data, current.mode if current else new_mode & ~_umask()), anywhere=anywhere)
 
@@ -121,7 +121,7 @@ class Plan(ProjectFiles):
         """A repository's links and settings may be a stranger's, so they do not choose where we write."""
         if not self.follow_links and not self.is_inside(target):
             where = "lies" if path == target else f"leads to {target},"
-            raise Refusal(f"{path}: {where} outside the project's files. To write there, add --follow-links")
+            raise CommandError(f"{path}: {where} outside the project's files. To write there, add --follow-links")
 
 
 def _turn(change: Change) -> int:
@@ -135,7 +135,7 @@ def _turn(change: Change) -> int:
 def _check_writable(path: Path, target: Path, content: Content) -> None:
     # The mode is asked as well, since root may write anything.
     if not content.mode & 0o222 or not os.access(target, os.W_OK):
-        raise Refusal(f"{path}: the file is read-only")
+        raise CommandError(f"{path}: the file is read-only")
 
 
 def _windows_mode(path: Path, mode: int) -> int:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import Content, has_hard_link
 
 _FOLDER = ".claude-hooks-new"
@@ -26,7 +26,7 @@ def prepare(parent: Path) -> None:
     try:
         (parent / _FOLDER).mkdir()
     except FileExistsError:
-        raise Refusal(f"{parent / _FOLDER} is in the way; move or delete it. Nothing was changed") from None
+        raise CommandError(f"{parent / _FOLDER} is in the way; move or delete it. Nothing was changed") from None
     (parent / _FOLDER / ".gitignore").write_bytes(b"*\n")
 
 

@@ -10,11 +10,11 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
 from claude_hooks.cli.writing import changing
 from claude_hooks.errors import UsageError
-from claude_hooks.install import catalogue
-from claude_hooks.install.adding import Request, add_template
 from claude_hooks.install.editor import Editor, writable_source
-from claude_hooks.install.options import parse_settings
-from claude_hooks.install.own_hooks import add_handler, own_action, script_handler
+from claude_hooks.install.scripts.own_hooks import add_handler, own_action, script_handler
+from claude_hooks.install.templates import catalogue
+from claude_hooks.install.templates.adding import Request, add_template
+from claude_hooks.install.templates.options import parse_settings
 from claude_hooks.operations import finish_adding
 from claude_hooks.report import terminal
 from claude_hooks.report.hooks import how_to_try, way_out
@@ -157,7 +157,7 @@ def new(
     follow_links: options.FollowLinks = False,
 ) -> None:
     """Write a starter script for an event, and register it."""
-    from claude_hooks.install.starters import add_starter
+    from claude_hooks.install.scripts.starters import add_starter
 
     with changing(options.find_places(project), dry_run, follow_links) as plan:
         editor = Editor(plan, writable_source(plan, scope))

@@ -10,8 +10,9 @@ from typing import Annotated
 import typer
 
 from claude_hooks import __version__
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import BUG_EXIT_CODE, CommandError, describe_bug
 from claude_hooks.report import terminal
+from claude_hooks.report.bugs import say_bugs
 
 # Each command and where it lives. Only the module of the one that is asked for is imported.
 _COMMANDS = {
@@ -98,10 +99,14 @@ def run() -> int:
         return 130
     except BrokenPipeError:
         return 1
-    except Refusal as refusal:
-        return _fail(str(refusal), refusal.exit_code)
+    except CommandError as error:
+        return _fail(str(error), error.exit_code)
     except OSError as error:
         return _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error), 1)
+    except Exception as error:
+        with contextlib.suppress(OSError):
+            say_bugs([describe_bug(error)])
+        return BUG_EXIT_CODE
     return 0
 
 

@@ -8,18 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from claude_hooks.cli.options import json_object
-from claude_hooks.dispatch import payloads
-from claude_hooks.dispatch.firing import Firing, Match, Off
-from claude_hooks.dispatch.matcher_flaws import closest
-from claude_hooks.dispatch.payloads import Payload
+from claude_hooks.dispatch.matching.firing import Firing, Match, Off
+from claude_hooks.dispatch.running import payloads
+from claude_hooks.dispatch.running.payloads import Payload
 from claude_hooks.errors import UsageError
 from claude_hooks.files import DISK, MAX_BYTES, decode
 from claude_hooks.report import terminal
 from claude_hooks.report.firing import warn_of_hidden_hooks
 from claude_hooks.settings.setup import Setup
 from claude_hooks.spec import tools
-from claude_hooks.spec.events import Event
-from claude_hooks.wording import did_you_mean
+from claude_hooks.spec.event import Event
+from claude_hooks.wording import closest, did_you_mean
 
 Subject = Annotated[
     str | None,

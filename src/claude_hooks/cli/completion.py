@@ -4,7 +4,7 @@ from claude_hooks.settings.places import Machine, Places
 
 
 def templates(incomplete: str) -> list[str]:
-    from claude_hooks.install.catalogue import template_folders
+    from claude_hooks.install.templates.catalogue import template_folders
 
     return [name for name in template_folders(Places.find(Machine.detect())) if name.startswith(incomplete)]
 

@@ -9,7 +9,7 @@ import typer
 
 from claude_hooks.changes.documents import locate
 from claude_hooks.cli import completion, options
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.document import JsonPath, dotted, lookup
 from claude_hooks.report import secrets, terminal
 from claude_hooks.report.terminal import Styled
@@ -70,7 +70,7 @@ def get(
             if written
             else f" Did you mean {meant}?" * bool(meant)
         )
-        raise Refusal(f"{key} is not set.{advice}")
+        raise CommandError(f"{key} is not set.{advice}")
     found = list(origins(layers, merged, path))
     if form == "json":
         terminal.say_json(

@@ -13,9 +13,10 @@ import typer
 from claude_hooks.cli import options
 from claude_hooks.doctor.engine import all_rules, diagnose
 from claude_hooks.doctor.snapshot import Look, Snapshot
-from claude_hooks.errors import Refusal, UsageError
+from claude_hooks.errors import BUG_EXIT_CODE, CommandError, UsageError
 from claude_hooks.files import Files
 from claude_hooks.report import findings, secrets, terminal
+from claude_hooks.report.bugs import say_bugs
 from claude_hooks.report.links import warn_of_unread_links
 from claude_hooks.report.progress import waiting
 from claude_hooks.settings.places import Machine, Places
@@ -48,7 +49,7 @@ def doctor(
     setup = options.load_setup(project, settings)
     places, flag = setup.places, setup.flag
     if fix or unsafe_fixes:
-        _mend(places, lambda files: Snapshot(Setup(places, files, flag)), unsafe_fixes, dry_run, follow_links, form)
+        _fix(places, lambda files: Snapshot(Setup(places, files, flag)), unsafe_fixes, dry_run, follow_links, form)
         setup = Setup(places, flag=flag)
     snapshot = Snapshot(setup, run=run)
     if form == "text":
@@ -64,7 +65,7 @@ def doctor(
 
 
 def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
-    from claude_hooks.doctor.trials import hooks_to_run
+    from claude_hooks.doctor.analysis.trials import hooks_to_run
     from claude_hooks.report.hooks import describe
 
     hooks = hooks_to_run(snapshot)
@@ -73,12 +74,12 @@ def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
         terminal.remark(f"  {describe(hook)}")
     can_ask = ask and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
     if hooks and can_ask and not typer.confirm("Go ahead?", err=True):
-        raise Refusal("no hook was run")
+        raise CommandError("no hook was run")
     terminal.remark()
 
 
 def _tell_times(snapshot: Snapshot) -> None:
-    from claude_hooks.doctor.trials import trials
+    from claude_hooks.doctor.analysis.trials import trials
     from claude_hooks.report.hooks import describe
 
     for trial in snapshot.derived(trials):
@@ -115,16 +116,16 @@ def lint(
     missing = dict.fromkeys(path for path in named if not os.path.lexists(path))
     check = partial(check_each, options=Options(scope, form == "text", follow_links))
     reports = check(targets(path for path in named if path not in missing))
-    mendable = []
+    fixable = []
     if fix or unsafe_fixes:
-        mendable = [target for target, report in reports.items() if _has_fix_to_tell_of(report, unsafe_fixes)]
-    for target in mendable:
+        fixable = [target for target, report in reports.items() if _has_fix_to_tell_of(report, unsafe_fixes)]
+    for target in fixable:
         # The history is all that comes from this machine, so that `undo` works.
         own = Places.at(Machine(state_dir=places.machine.state_dir), target.root)
-        _mend(own, partial(target.look, layer=scope), unsafe_fixes, dry_run, follow_links, form)
+        _fix(own, partial(target.look, layer=scope), unsafe_fixes, dry_run, follow_links, form)
     for path in missing:
         terminal.remark(terminal.Styled("error: ", "red"), f"{path}: no such file or folder")
-    report = joined((reports | check(mendable)).values())
+    report = joined((reports | check(fixable)).values())
     _finish(report, "lint", form, strict, places, partial(_from, Path.cwd()), exit_code=2 if missing else 0)
 
 
@@ -136,10 +137,10 @@ def _from(folder: Path, path: Path) -> str:
     return str(path).removeprefix(f"{folder}{os.sep}")
 
 
-def _mend(places: Places, look: Look, unsafe: bool, dry_run: bool, follow_links: bool, form: str) -> None:
+def _fix(places: Places, look: Look, unsafe: bool, dry_run: bool, follow_links: bool, form: str) -> None:
     from claude_hooks.cli.writing import changing
-    from claude_hooks.doctor.fixing import mend
-    from claude_hooks.report.mending import describe_mending
+    from claude_hooks.doctor.fixes.planning import plan_fixes
+    from claude_hooks.report.fixes import describe_fixes
 
     def look_masked(files: Files) -> Snapshot:
         snapshot = look(files)
@@ -150,8 +151,8 @@ def _mend(places: Places, look: Look, unsafe: bool, dry_run: bool, follow_links:
     # In the other formats, stdout holds only what a program expects there.
     with contextlib.redirect_stdout(sys.stdout if form == "text" else sys.stderr):
         with changing(places, dry_run, follow_links, show_diff=True) as plan, waiting("Fixing"):
-            mending = mend(plan, unsafe, look=look_masked)
-        if lines := list(describe_mending(mending, places, is_done=not dry_run)):
+            fixed = plan_fixes(plan, unsafe, look=look_masked)
+        if lines := list(describe_fixes(fixed, places, is_done=not dry_run)):
             terminal.say("\n".join(lines) + "\n")
 
 
@@ -173,6 +174,9 @@ def _finish(
             exchange.say_json(report)
         else:
             (exchange.say_sarif if form == "sarif" else exchange.say_annotations)(report, places.git_root or Path.cwd())
+    say_bugs(report.bugs)
+    if report.bugs:
+        raise typer.Exit(BUG_EXIT_CODE)
     failing = ("error", "warning") if strict else ("error",)
     raise typer.Exit(exit_code or int(any(row.severity in failing for row in report.rows)))
 
@@ -195,7 +199,11 @@ def rules(
     if form == "json":
         described = [
             {"name": rule.name, "severity": rule.severity, "subject": subject, "summary": rule.summary}
-            | {"explanation": "\n\n".join(rule.paragraphs), "checked_by": manual.CHECKED_BY[rule.needs]}
+            | {
+                "explanation": "\n\n".join(rule.paragraphs),
+                "checked_by": manual.checked_by(rule),
+                "infers_intent": rule.infers_intent,
+            }
             for subject, listed in manual.subjects().items()
             for rule in listed
             if name in (None, rule.name)

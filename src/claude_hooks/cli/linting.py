@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.targets import Target
+from claude_hooks.errors import EXPECTED_ERRORS, describe_bug
 from claude_hooks.report import secrets
 from claude_hooks.report.findings import Report, report_of
 from claude_hooks.report.links import warn_of_unread_links
@@ -33,10 +34,22 @@ def check_each(targets: list[Target], options: Options) -> dict[Target, Report]:
 
 def joined(reports: Collection[Report]) -> Report:
     rows = list(dict.fromkeys(row for report in reports for row in report.rows))
-    return Report(rows, sum(report.files for report in reports), sum(report.silenced for report in reports))
+    bugs = [bug for report in reports for bug in report.bugs]
+    return Report(rows, sum(report.files for report in reports), sum(report.silenced for report in reports), bugs)
 
 
 def _check(target: Target, options: Options) -> Report:
+    """A bug that one target brings out does not stop the others."""
+    try:
+        report = _report_on(target, options)
+    except EXPECTED_ERRORS:
+        raise
+    except Exception as error:
+        report = Report([], 0, 0, [secrets.mask_text(describe_bug(error))])
+    return report._replace(bugs=[f"{target.root}: {bug}" for bug in report.bugs])
+
+
+def _report_on(target: Target, options: Options) -> Report:
     look = partial(target.look, layer=options.layer)
     snapshot = look()
     findings = diagnose(snapshot)

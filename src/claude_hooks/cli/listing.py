@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from claude_hooks.cli import options
-from claude_hooks.dispatch.firing import Firing
-from claude_hooks.errors import Refusal
+from claude_hooks.dispatch.matching.firing import Firing
+from claude_hooks.errors import CommandError
 from claude_hooks.install.scope import Scope, scopes_of
 from claude_hooks.report import listing, secrets, terminal
 from claude_hooks.settings.setup import Setup
@@ -51,8 +51,8 @@ def _rows(setup: Setup) -> list[listing.Row]:
     for scope in scopes.values():
         try:
             disabled = scope.disabled_hooks
-        except Refusal as refusal:
-            terminal.warn(f"{refusal}. Its disabled hooks are not listed")
+        except CommandError as error:
+            terminal.warn(f"{error}. Its disabled hooks are not listed")
             continue
         secrets.track([hook.handler for hook in disabled])
         reason = "`claude-hooks enable` puts it back"

@@ -12,7 +12,8 @@ from claude_hooks.report.links import warn_of_unread_links
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.project_files import follow_all_links
 from claude_hooks.settings.setup import Setup
-from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.spec.event import Event
+from claude_hooks.spec.events import EVENTS
 from claude_hooks.wording import did_you_mean
 
 ScopeName = Literal["user", "project", "local"]

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from claude_hooks.cli import completion, options
-from claude_hooks.install import catalogue
-from claude_hooks.install.catalogue import Template
 from claude_hooks.install.scope import installed_templates
+from claude_hooks.install.templates import catalogue
+from claude_hooks.install.templates.catalogue import Template
 from claude_hooks.report import terminal
 from claude_hooks.report.terminal import Styled, one_line, say
 from claude_hooks.settings.setup import Setup

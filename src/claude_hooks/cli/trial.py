@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from claude_hooks.cli import calls, options
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.report import terminal
 
 Expectation = Literal["block", "deny", "ask", "defer", "allow", "none", "pass", "stop"]
@@ -44,8 +44,8 @@ def test(
 
     Example: claude-hooks test PreToolUse Bash --command 'git push -f' --expect deny
     """
-    from claude_hooks.dispatch.breakage import breakages
-    from claude_hooks.dispatch.verdict import conclude, try_hooks
+    from claude_hooks.dispatch.answers.breakage import breakages
+    from claude_hooks.dispatch.answers.verdict import conclude, try_hooks
     from claude_hooks.report import trial
 
     event = options.event_named(event_name)
@@ -61,8 +61,8 @@ def test(
     else:
         trial.say_trial(setup.places, event, payload, verdict, runs, matches)
     if expect and broken:
-        raise Refusal(f"expected {expect}, but {trial.describe_breakages(setup.places, broken)}")
+        raise CommandError(f"expected {expect}, but {trial.describe_breakages(setup.places, broken)}")
     if expect and not verdict.meets(expect, event):
-        raise Refusal(f"expected {expect}, but the verdict is {verdict.decision}")
+        raise CommandError(f"expected {expect}, but the verdict is {verdict.decision}")
     if expect and not verdict.blocked and any(run.result.ending == "gave-up" for run in runs):
-        raise Refusal(f"expected {expect}, but a handler did not answer within --wait {wait:g}")
+        raise CommandError(f"expected {expect}, but a handler did not answer within --wait {wait:g}")

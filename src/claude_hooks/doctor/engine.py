@@ -1,48 +1,81 @@
 """Running the rules over a snapshot."""
 
 import importlib
-import os
 from collections.abc import Hashable
 from functools import cache
 from itertools import islice
 
 from claude_hooks.doctor import rules
-from claude_hooks.doctor.finding import MOST_FINDINGS, RULES, Finding, Rule
+from claude_hooks.doctor.problem import MOST_FINDINGS, Problem
+from claude_hooks.doctor.registry import CHECKS, RULES
+from claude_hooks.doctor.rule import Check, Finding, Rule
 from claude_hooks.doctor.silencing import silences
 from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.errors import EXPECTED_ERRORS, describe_bug
 
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    for name in sorted(os.listdir(rules.__path__[0])):
-        if name.endswith(".py") and not name.startswith("_"):
-            importlib.import_module(f"{rules.__name__}.{name[:-3]}")
+    for name in rules.MODULES:
+        importlib.import_module(f"{rules.__name__}.{name}")
     return RULES
-
-
-@cache
-def _rules_for(on_machine: bool, run: bool) -> list[Rule]:
-    can_run = {"files": True, "machine": on_machine, "run": run}
-    # Trial runs come last, so that they can leave out what reading has already explained.
-    return sorted((rule for rule in all_rules().values() if can_run[rule.needs]), key=lambda rule: rule.needs == "run")
 
 
 def diagnose(snapshot: Snapshot) -> list[Finding]:
     """In the order of the files and their text. `snapshot.findings` also has those that are switched off."""
-    places: dict[Hashable, int] = {}
-    for rule in _rules_for(snapshot.on_machine, snapshot.run):
-        for number, problem in enumerate(islice(rule.check(snapshot), MOST_FINDINGS), 1):
-            if number == MOST_FINDINGS:
-                problem = problem._replace(cost=f"{problem.cost} This rule stops at {number:,} findings.")
+    positions: dict[Hashable, int] = {}
+    for rule, check in _checks(snapshot.on_machine, snapshot.run):
+        for problem in _run(snapshot, rule, check):
             key = rule.name, problem.where.file, problem.where.start, problem.message
-            if (place := places.setdefault(key, len(snapshot.findings))) == len(snapshot.findings):
+            if key not in positions:
+                positions[key] = len(snapshot.findings)
                 snapshot.findings.append(Finding(rule, problem))
             elif problem.effect == "blocks-everything":
-                # A fault in a script that hooks share is told once, with the worst that it costs.
-                snapshot.findings[place] = Finding(rule, problem)
-    if explained := {problem.where for _, problem in snapshot.findings if problem.is_root_cause}:
-        kept = (each for each in snapshot.findings if each.problem.is_root_cause or each.problem.where not in explained)
-        snapshot.findings = list(kept)
+                # A problem in a script that hooks share is told once, with the worst that it costs.
+                snapshot.findings[positions[key]] = Finding(rule, problem)
+    snapshot.findings = _without_consequences(snapshot.findings)
     silenced = snapshot.derived(silences)
     findings = [finding for finding in snapshot.findings if not any(each.covers(finding) for each in silenced)]
     return sorted(findings, key=lambda finding: (str(finding.problem.where.file), finding.problem.where.start))
+
+
+@cache
+def _checks(on_machine: bool, run: bool) -> list[tuple[Rule, Check]]:
+    all_rules()
+    can_run = {"files": True, "machine": on_machine, "run": run}
+    return [(rule, check) for rule, check in CHECKS if can_run[check.needs]]
+
+
+def _run(snapshot: Snapshot, rule: Rule, check: Check) -> list[Problem]:
+    """A bug in one rule must not hide what the others find."""
+    problems: list[Problem] = []
+    try:
+        for problem in islice(check.find(snapshot), MOST_FINDINGS):
+            problems.append(problem._replace(is_from_trial=True) if check.needs == "run" else problem)
+    except EXPECTED_ERRORS:
+        raise
+    except Exception as error:
+        snapshot.failed_rules[rule.name] = describe_bug(error)
+    if len(problems) == MOST_FINDINGS:
+        last = problems[-1]
+        problems[-1] = last._replace(cost=f"{last.cost} This rule stops at {MOST_FINDINGS:,} findings.")
+    return problems
+
+
+def _without_consequences(findings: list[Finding]) -> list[Finding]:
+    explained = {problem.where for _, problem in findings if problem.is_root_cause}
+    if not explained:
+        return findings
+    return [each for each in findings if each.problem.is_root_cause or each.problem.where not in explained]
+
+
+def describe_failures(snapshot: Snapshot) -> list[str]:
+    """A line for each bug, since one in shared code makes many rules fail."""
+    rules_by_bug: dict[str, list[str]] = {}
+    for name, bug in snapshot.failed_rules.items():
+        rules_by_bug.setdefault(bug, []).append(name)
+    lines = []
+    for bug, (first, *others) in rules_by_bug.items():
+        more = f" and {len(others)} more" if others else ""
+        lines.append(f"the rule {first}{more} did not finish: {bug}")
+    return lines

@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.doctor.finding import Finding
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import STRINGS, map_of, object_with
 
@@ -17,15 +17,23 @@ _SCHEMA = object_with(doctor=object_with(ignore=STRINGS, hooks=map_of(STRINGS)) 
 class Silence(NamedTuple):
     file: Path
     everywhere: list[str]
+    """Each entry is a rule's name, or `name:severity` for its findings of that severity."""
     by_hook: dict[str, list[str]]
     """By a hook's id, or by a piece of its command."""
     error: str = ""
 
     def covers(self, finding: Finding) -> bool:
-        name, hook = finding.rule.name, finding.problem.hook
-        texts = [finding.problem.where.file.name, hook.action if hook else ""]
-        keys = (key for key, names in self.by_hook.items() if name in names)
-        return name in self.everywhere or any((hook and hook.id == key) or key in " ".join(texts) for key in keys)
+        entries = {finding.rule.name, f"{finding.rule.name}:{finding.severity}"}
+        if not entries.isdisjoint(self.everywhere):
+            return True
+        return any(_names_place(key, finding) for key, listed in self.by_hook.items() if not entries.isdisjoint(listed))
+
+
+def _names_place(key: str, finding: Finding) -> bool:
+    hook = finding.problem.hook
+    if key in finding.problem.where.file.name:
+        return True
+    return hook is not None and (key == hook.id or key in hook.action)
 
 
 def silences(snapshot: Snapshot) -> list[Silence]:
@@ -47,12 +55,14 @@ def _shared_paths(*roots: Path) -> list[Path]:
 
 
 def _read(snapshot: Snapshot, path: Path) -> Silence:
+    from claude_hooks.install.retired_rules import migrated
     from claude_hooks.install.toml import read_toml, require
 
     try:
         table = read_toml(snapshot.files, path).get("doctor", {})
         if table:
             require({"doctor": table}, _SCHEMA, path)
-    except Refusal as refusal:
-        return Silence(path, [], {}, str(refusal).removeprefix(f"{path}: "))
-    return Silence(path, *((table.get("ignore", []), table.get("hooks", {})) if table else ([], {})))
+    except CommandError as error:
+        return Silence(path, [], {}, str(error).removeprefix(f"{path}: "))
+    table = migrated(table or {})
+    return Silence(path, table.get("ignore", []), table.get("hooks", {}))

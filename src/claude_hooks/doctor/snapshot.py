@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from claude_hooks.dispatch.firing import Firing
-from claude_hooks.doctor.finding import Finding
+from claude_hooks.dispatch.matching.firing import Firing
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.files import Files
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
@@ -26,6 +26,8 @@ class Snapshot:
         self.firing = Firing(setup)
         self.findings: list[Finding] = []
         """What the rules have found so far. Those that need trial runs see the findings of all the others."""
+        self.failed_rules: dict[str, str] = {}
+        """The bug that ended each rule that did not finish."""
         self._derived: dict[Callable[..., Any], Any] = {}
 
     def derived(self, compute: Callable[["Snapshot"], T]) -> T:

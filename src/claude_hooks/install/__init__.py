@@ -1,1 +1,1 @@
-"""The catalogue of templates, and turning a request into a change plan."""
+"""Turning a request to add, change or remove hooks into a plan."""

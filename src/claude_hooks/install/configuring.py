@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from claude_hooks.changes import documents
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
 from claude_hooks.jsontext.document import JsonPath, dotted, lookup
@@ -25,7 +25,9 @@ def check_key(editor: Editor, path: JsonPath, force: bool) -> None:
         return
     name, meant = unknown
     if meant and not force:
-        raise Refusal(f"{name} is not a known setting. Did you mean {meant}? To write it all the same, add --force")
+        raise CommandError(
+            f"{name} is not a known setting. Did you mean {meant}? To write it all the same, add --force"
+        )
     _, near = key_paths.first_unknown(path) or unknown
     advice = f". Did you mean {near}?" if near else ""
     editor.plan.warnings.append(f"{name} is not a known setting, so Claude Code may ignore it{advice}")
@@ -76,7 +78,7 @@ def remove_items(editor: Editor, path: JsonPath, texts: list[str]) -> bool:
     for text, item in zip(texts, items, strict=True):
         if item not in present:
             advice = did_you_mean(text, [entry for entry in present if isinstance(entry, str)])
-            raise Refusal(f"{dotted(path)} in {editor.layer} scope does not hold {text}.{advice}")
+            raise CommandError(f"{dotted(path)} in {editor.layer} scope does not hold {text}.{advice}")
     doomed = [(*path, place) for place, item in enumerate(present) if item in items]
     # Any other empty list stays, since it can mean "none" where no list means "all".
     if len(doomed) == len(present) and path[0] == "permissions" and path[-1] in PERMISSION_LISTS:
@@ -92,9 +94,9 @@ def _items(path: JsonPath, texts: list[str]) -> list[Any]:
 def _list_at(editor: Editor, path: JsonPath) -> list[Any]:
     present = lookup(editor.source.value, path)
     if "array" not in key_paths.schema_at(path).get("type", "array") or "enum" in key_paths.schema_at(path):
-        raise Refusal(f"{dotted(path)} is not a list; use `config set`")
+        raise CommandError(f"{dotted(path)} is not a list; use `config set`")
     if present is not None and not isinstance(present, list):
-        raise Refusal(f"{editor.source.path}: {dotted(path)} does not hold a list; `config set` can replace it")
+        raise CommandError(f"{editor.source.path}: {dotted(path)} does not hold a list; `config set` can replace it")
     return present or []
 
 
@@ -107,28 +109,29 @@ def _with_emptied_parents(editor: Editor, path: JsonPath) -> JsonPath:
 
 
 def _apply(editor: Editor, *edits: Edit) -> None:
-    """A file with faults can be repaired one at a time, but gets no new one."""
-    before = Counter(fault.message for fault in editor.source.faults)
+    """A file with violations can be repaired one at a time, but gets no new one."""
+    before = Counter(violation.message for violation in editor.source.violations)
     is_removal = isinstance(edits[0], Delete)
     was_dropped = editor.source.dropped_by
     editor.edit(*edits)
-    for fault in editor.source.faults:
-        before[fault.message] -= 1
-        # Some faults show only once an earlier one is mended.
-        is_uncovered = was_dropped and (is_removal or fault.path[:1] != edits[0].path[:1])
-        if before[fault.message] < 0 and not is_uncovered:
-            cost = "ignore the whole file" if fault.drops_file else "ignore it"
-            is_partial = fault.path != edits[0].path and "required" in (fault.expected or {}) and not is_removal
-            advice = f". Set all of {dotted(fault.path)} at once, as JSON" if is_partial else ""
-            raise Refusal(
-                f"{fault.message.rstrip('.?')}: Claude Code would {cost}. {editor.source.path} was not changed{advice}"
+    for violation in editor.source.violations:
+        before[violation.message] -= 1
+        # Some violations show only once an earlier one is fixed.
+        is_uncovered = was_dropped and (is_removal or violation.path[:1] != edits[0].path[:1])
+        if before[violation.message] < 0 and not is_uncovered:
+            cost = "ignore the whole file" if violation.drops_file else "ignore it"
+            is_partial = violation.path != edits[0].path and "required" in (violation.expected or {}) and not is_removal
+            advice = f". Set all of {dotted(violation.path)} at once, as JSON" if is_partial else ""
+            raise CommandError(
+                f"{violation.message.rstrip('.?')}: Claude Code would {cost}. "
+                f"{editor.source.path} was not changed{advice}"
             )
 
 
 def warn_if_without_effect(editor: Editor, path: JsonPath) -> None:
     warn, layer = editor.plan.warnings.append, editor.layer
-    if fault := editor.source.dropped_by:
-        warn(f"Claude Code still ignores this whole file: {documents.locate(editor.source, fault)}")
+    if violation := editor.source.dropped_by:
+        warn(f"Claude Code still ignores this whole file: {documents.locate(editor.source, violation)}")
         return
     value = lookup(editor.source.value, path, MISSING)
     if value is MISSING:

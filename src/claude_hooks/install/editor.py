@@ -7,17 +7,17 @@ from typing import Any
 
 from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import has_hard_link
 from claude_hooks.install import git
 from claude_hooks.install.scope import Scope
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Insert, Put
 from claude_hooks.jsontext.style import Verbatim
-from claude_hooks.settings.faults import check
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.source import Hook, Source
 from claude_hooks.settings.validation import handler_schema
+from claude_hooks.settings.violations import check
 
 _NO_FILE = "missing"
 
@@ -29,7 +29,7 @@ def writable_source(plan: Plan, scope: str) -> Source:
 
 def refuse_users_own(places: Places, scope: str) -> None:
     if places.is_users_own(scope):
-        raise Refusal(
+        raise CommandError(
             f"{places.folder(scope)} holds your user settings, where a project's path would break every other "
             "project. Use --scope user, or run this in a project"
         )
@@ -49,10 +49,10 @@ class Editor(Scope):
         documents.editable(source)
 
     def require_loading(self) -> None:
-        if fault := self.source.dropped_by:
-            raise Refusal(
-                f"{documents.locate(self.source, fault)}. Claude Code ignores this whole file, so the hook would "
-                "never run. `claude-hooks doctor` shows how to mend it; nothing was changed"
+        if violation := self.source.dropped_by:
+            raise CommandError(
+                f"{documents.locate(self.source, violation)}. Claude Code ignores this whole file, so the hook would "
+                "never run. `claude-hooks doctor` shows how to fix it; nothing was changed"
             )
 
     def edit(self, *edits: Edit) -> None:
@@ -145,7 +145,9 @@ class Editor(Scope):
     def stash(self, hook: Hook, name: str) -> None:
         """Move the hook to the record, with all that is needed to put it back as it was."""
         if len(hook.path) != 5:
-            raise Refusal(f"{hook.id} is malformed and does not run. Remove it, or run `claude-hooks doctor --fix`")
+            raise CommandError(
+                f"{hook.id} is malformed and does not run. Remove it, or run `claude-hooks doctor --fix`"
+            )
         document, value = documents.editable(self.source), self.source.value
         group = lookup(value, hook.group_path)
         self.record.disabled[name] = {
@@ -224,8 +226,8 @@ def _fields(group: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_handler(handler: dict[str, Any]) -> None:
-    for fault in check(handler, handler_schema(handler), ("the hook",), "handler", False):
-        raise Refusal(f"Claude Code would drop this hook: {fault.message}")
+    for violation in check(handler, handler_schema(handler), ("the hook",), "handler", False):
+        raise CommandError(f"Claude Code would drop this hook: {violation.message}")
 
 
 def group_of(matcher: str | None, handler: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.git import paths_from
 
 _LOCAL_FILES = (".claude/settings.local.json", ".claude/claude-hooks.local.toml", ".claude/hooks/claude-hooks.local/")
@@ -20,7 +20,7 @@ def hide_like(plan: Plan, record: Path, settings: Path) -> None:
     places = plan.places
     if places.git_root and paths_from(places, "check-ignore", paths=[settings, record]) == {settings}:
         if is_tracked(plan, record):
-            raise Refusal(
+            raise CommandError(
                 f"git ignores {places.show(settings)} but tracks {places.show(record)}, where the disabled hook "
                 "would be shared. Move it first, with `claude-hooks move HOOK --to local`"
             )
@@ -50,7 +50,7 @@ def is_tracked(plan: Plan, path: Path) -> bool:
 def refuse_tracked(plan: Plan, settings: Path) -> None:
     places = plan.places
     if is_tracked(plan, settings):
-        raise Refusal(
+        raise CommandError(
             f"git tracks {settings}, so a private hook would be shared. "
             f"Run `git rm --cached {places.show(settings)}` first; nothing was changed"
         )

@@ -4,12 +4,13 @@ import itertools
 
 from claude_hooks.changes import documents
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
-from claude_hooks.install import format_1, generated, git
+from claude_hooks.errors import CommandError
+from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.naming import meant_by, names_of
-from claude_hooks.install.placing import clear_unused
 from claude_hooks.install.scope import Scope, readable_scopes, takes_only_deferred_work
+from claude_hooks.install.templates import format_1, generated
+from claude_hooks.install.templates.placing import clear_unused
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.wording import did_you_mean
@@ -28,17 +29,17 @@ def select(plan: Plan, names: list[str], layer: str | None = None, event: str | 
         named = [(scope, hook) for scope, hook, its_names in known if name in its_names]
         found = [(scope, hook) for scope, hook in named if layer in (None, scope.layer) and event in (None, hook.event)]
         if unreadable and not any(layer or name == hook.id or scope.layer == "project" for scope, hook in found):
-            raise Refusal(unreadable[0])
+            raise CommandError(unreadable[0])
         if named and not found:
             where = ", ".join(dict.fromkeys(f"on {hook.event} in {scope.layer} scope" for scope, hook in named))
-            raise Refusal(f"{name} is not installed there, only {where}")
+            raise CommandError(f"{name} is not installed there, only {where}")
         if not found:
             raise _not_found(setup, scopes, name, [word for _, _, its_names in known for word in its_names])
         found = meant_by(name, found)
         # Like every writer, a name means the project unless it is installed only elsewhere.
         layers = {scope.layer for scope, _ in found}
         if len(layers) > 1 and "project" not in layers:
-            raise Refusal(f"{name} is installed in user and in local scope; choose one with --scope")
+            raise CommandError(f"{name} is installed in user and in local scope; choose one with --scope")
         if others := sorted(layers - {"project"}) if len(layers) > 1 else []:
             plan.warnings.append(f"{name} stays as it is in {' and '.join(others)} scope; --scope reaches it there")
         for scope, hook in found:
@@ -55,19 +56,21 @@ def _serving(scope: Scope, hook: Hook) -> list[Hook]:
     return [other for other in scope.hooks if takes_only_deferred_work(other) and scope.template_of(other) == template]
 
 
-def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -> Refusal:
+def _not_found(setup: Setup, scopes: list[Scope], name: str, known: list[str]) -> CommandError:
     for hook in setup.hooks:
         if hook.id == name:
-            return Refusal(
+            return CommandError(
                 f"{name} is a {hook.source.layer} hook in {hook.source.path}, which this command cannot change"
             )
     for scope in scopes:
-        if not scope.source.document or scope.source.text_faults:
+        if not scope.source.document or scope.source.text_violations:
             documents.editable(scope.source)
         if name in scope.record.templates or scope.files.status(scope.own_folder / generated.script_name(name)):
-            return Refusal(f"{name} is no longer in {scope.source.path}. `claude-hooks update` clears its files away")
+            return CommandError(
+                f"{name} is no longer in {scope.source.path}. `claude-hooks update` clears its files away"
+            )
     advice = did_you_mean(name, set(known) - {name}) or " `claude-hooks list` shows the ids."
-    return Refusal(f"no such hook is installed here: {name}.{advice}")
+    return CommandError(f"no such hook is installed here: {name}.{advice}")
 
 
 def remove(editor: Editor, hooks: list[Hook], and_leftovers: bool = False) -> list[Hook]:

@@ -5,13 +5,14 @@ import copy
 from pathlib import Path
 from typing import Any
 
-from claude_hooks.errors import Refusal
-from claude_hooks.install import format_1, generated, inspecting, placing, sharing, updating
+from claude_hooks.errors import CommandError
+from claude_hooks.install import sharing
 from claude_hooks.install.editor import Editor
-from claude_hooks.install.handlers import with_command
-from claude_hooks.install.inspecting import File
 from claude_hooks.install.managing import remove
-from claude_hooks.install.script_moving import delete_originals, move_scripts
+from claude_hooks.install.scripts.script_moving import delete_originals, move_scripts
+from claude_hooks.install.templates import format_1, generated, inspecting, placing, updating
+from claude_hooks.install.templates.handlers import with_command
+from claude_hooks.install.templates.inspecting import File
 from claude_hooks.settings.source import Hook
 from claude_hooks_runtime.loader import RUNTIME_FILE
 
@@ -20,8 +21,8 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -
     """Returns the hooks in their new place. `force` lets a handler that holds a credential into project scope."""
     for hook in hooks:
         if not hook.path or len(hook.path) != 5:
-            raise Refusal(
-                f"{hook.id} is {'malformed; mend' if hook.path else 'disabled; enable'} it before you move it"
+            raise CommandError(
+                f"{hook.id} is {'malformed; fix' if hook.path else 'disabled; enable'} it before you move it"
             )
         if not force:
             sharing.check_handler(goal, hook)
@@ -47,20 +48,20 @@ def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -
 
 def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[str, Any]:
     if any(other.event == hook.event for other in updating.hooks_of(goal, name)):
-        raise Refusal(f"{name} is on {hook.event} in {goal.layer} scope already; remove one of the two")
+        raise CommandError(f"{name} is on {hook.event} in {goal.layer} scope already; remove one of the two")
     installed = copy.deepcopy(origin.record.templates.get(name, {}))
     source = installed.pop("source", None)
     if installed:
         goal.record.templates.setdefault(name, installed)
     updating.record_source(goal, name, origin.places.project / source if source else None)
     template = None
-    with contextlib.suppress(Refusal):
+    with contextlib.suppress(CommandError):
         template = origin.source_of(name)
     command = origin.command_of(hook)
     if not command:
         return hook.handler
     if command.is_old:
-        raise Refusal(f"the files of {name} are not known; add it again from its template")
+        raise CommandError(f"the files of {name} are not known; add it again from its template")
     if name not in placing.templates_with_files(goal):
         _copy_files(origin, goal, name)
     if command.powershell and not template:
@@ -87,4 +88,4 @@ def _copy_files(origin: Editor, goal: Editor, name: str) -> None:
             if known := origin.record.digests.get(file):
                 goal.record.digests[file] = known
         elif file == script or file in expected:
-            raise Refusal(f"{origin.own_folder / file} is missing; run `claude-hooks update` first")
+            raise CommandError(f"{origin.own_folder / file} is missing; run `claude-hooks update` first")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.install.scope import Scope
 from claude_hooks.settings.scripts import invocations
 from claude_hooks.settings.source import Hook
@@ -32,7 +32,7 @@ def meant_by(name: str, found: list[tuple[Scope, Hook]]) -> list[tuple[Scope, Ho
         meaning = _meaning(scope, hook)
         what = scope.places.show(meaning) if isinstance(meaning, Path) else f"the template {meaning}"
         lines.append(f"  {hook.id}  {what} on {hook.event} in {scope.layer} scope")
-    raise Refusal("\n".join(lines))
+    raise CommandError("\n".join(lines))
 
 
 def unambiguous_script_names(scopes: list[Scope]) -> list[str]:

@@ -9,8 +9,9 @@ from typing import Any, NotRequired, TypedDict
 
 from claude_hooks.changes.documents import write_in_layer
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import Files, Text, decode
+from claude_hooks.install import retired_rules
 from claude_hooks.install.toml import edited, read_toml, require
 from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import OBJECT, STRING, STRINGS, Schema, list_of, map_of, object_with
@@ -86,7 +87,8 @@ class Record:
         if type(self.format) is not int or not 1 <= self.format <= FORMAT:
             is_newer = type(self.format) is int and self.format > FORMAT
             cause = "needs a newer claude-hooks" if is_newer else "is not a known one"
-            raise Refusal(f"{self.path}: format {self.format!r} {cause}; this version reads formats 1 to {FORMAT}")
+            raise CommandError(f"{self.path}: format {self.format!r} {cause}; this version reads formats 1 to {FORMAT}")
+        self._renames_rules = False
         self.is_wanted = False
         """Have it written even if it holds only its format, which tells an older claude-hooks to keep off."""
         if self._stored:
@@ -99,8 +101,20 @@ class Record:
         self.was_empty: dict[str, str] = self._tables["was-empty"]
         """How the empty parts of the settings file were written, before a hook went into them."""
 
+    @property
+    def names_retired_rules(self) -> bool:
+        table = self._stored.get("doctor")
+        return bool(retired_rules.migrated(table) != table)
+
+    def upgrade(self) -> None:
+        """Have it saved in today's format, and with today's names of rules."""
+        self.format = FORMAT
+        self._renames_rules = True
+
     def save(self, plan: Plan, has_templates: bool = True) -> None:
         others = {key: value for key, value in self._stored.items() if key not in (*_TABLES, "format")}
+        if "doctor" in others and self._renames_rules:
+            others["doctor"] = retired_rules.migrated(others["doctor"])
         tables = {name: table for name, table in self._tables.items() if table}
         data = {"format": self.format} | others | tables
         content = plan.read(self.path)

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from claude_hooks import shell
-from claude_hooks.dispatch.launching import uses_powershell
-from claude_hooks.errors import Refusal
+from claude_hooks.dispatch.running.launching import uses_powershell
+from claude_hooks.errors import CommandError
 from claude_hooks.files import Files
-from claude_hooks.install import catalogue, prompts
-from claude_hooks.install.catalogue import Template
-from claude_hooks.install.commands import TemplateCommand, read_commands
 from claude_hooks.install.record import Installed, Record
+from claude_hooks.install.templates import catalogue, prompts
+from claude_hooks.install.templates.catalogue import Template
+from claude_hooks.install.templates.commands import TemplateCommand, read_commands
 from claude_hooks.jsontext.document import Document, InvalidJson
 from claude_hooks.programs import GIT_BASH_VARIABLE
 from claude_hooks.settings.places import SCOPES, Places
@@ -164,7 +164,7 @@ class Scope:
         """None of them if the record cannot be read, which must not hide what is installed."""
         try:
             return self.record.templates
-        except Refusal:
+        except CommandError:
             return {}
 
     @property
@@ -178,7 +178,7 @@ class Scope:
             return catalogue.find(self.places, name)
         folder = self.places.project / source
         if self.layer == "project" and not folder.resolve().is_relative_to(self.places.project):
-            raise Refusal(f"{self.record.path}: the source of {name} lies outside the project")
+            raise CommandError(f"{self.record.path}: the source of {name} lies outside the project")
         return catalogue.load("path", folder)._replace(name=name)
 
     def options_of(self, hook: Hook) -> list[str]:
@@ -198,7 +198,9 @@ class Scope:
             except InvalidJson:
                 group = handler = None
             if not isinstance(group, dict) or not isinstance(handler, dict):
-                raise Refusal(f"{self.record.path}: the group and handler of [disabled.{name}] must be JSON objects")
+                raise CommandError(
+                    f"{self.record.path}: the group and handler of [disabled.{name}] must be JSON objects"
+                )
             hooks.append(Hook(name, self.source, stored["event"], (), group, handler, None))
         return hooks
 
@@ -218,8 +220,8 @@ def readable_scopes(setup: Setup, complain: Callable[[str], None]) -> list[Scope
         try:
             _ = scope.disabled_hooks
             scopes.append(scope)
-        except Refusal as refusal:
-            complain(str(refusal))
+        except CommandError as error:
+            complain(str(error))
     return scopes
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import decode
-from claude_hooks.install.bundles import RUNTIME, Bundle
-from claude_hooks.install.catalogue import Template
 from claude_hooks.install.editor import Editor
+from claude_hooks.install.templates.bundles import RUNTIME, Bundle
+from claude_hooks.install.templates.catalogue import Template
 from claude_hooks.settings.secret_values import secrets_in
 from claude_hooks.settings.source import Hook
 from claude_hooks_runtime import credential_names as names
@@ -50,14 +50,14 @@ def check_handler(goal: Editor, hook: Hook) -> None:
         return
     is_in_field = any(_is_spelt_out(secret.text) for secret in secrets_in(hook.handler))
     if is_in_field or list(_credential_starts(hook.action)):
-        raise Refusal(
+        raise CommandError(
             f"{hook.id} seems to hold a credential, and the team shares project scope. Have it read the value from "
             "the environment first. If the team may have it, add --force"
         )
 
 
 def _refuse(origin: Path, cause: str, folder: str) -> NoReturn:
-    raise Refusal(
+    raise CommandError(
         f"the hook needs {origin}, which {cause}, and the team shares project scope. Use local scope, or have the "
         f"hook read its secrets from the environment. If the team may have the file, copy it to {folder} first"
     )

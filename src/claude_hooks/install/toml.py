@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import Files, decode
 from claude_hooks.jsontext.document import dotted
-from claude_hooks.settings.faults import check
+from claude_hooks.settings.violations import check
 from claude_hooks.spec.schema import Schema
 
 _DEEPEST = 30
@@ -24,11 +24,11 @@ def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[st
         data: dict[str, Any] | None = _parse(content.data)
     except ValueError as error:
         advice = ". It has a merge conflict: keep either side" if b"<<<<<<< " in content.data else ""
-        raise Refusal(f"{path}: not valid TOML: {error}{advice}") from None
+        raise CommandError(f"{path}: not valid TOML: {error}{advice}") from None
     except RecursionError:
         data = None
     if data is None or _is_too_deep(data):
-        raise Refusal(f"{path}: the values are nested more than {_DEEPEST} levels deep")
+        raise CommandError(f"{path}: the values are nested more than {_DEEPEST} levels deep")
     if schema:
         require(data, schema, path)
     return data
@@ -52,8 +52,10 @@ def _parse(data: bytes) -> dict[str, Any]:
 
 
 def require(data: dict[str, Any], schema: Schema, path: Path) -> None:
-    for fault in check(data, schema, (), "setting", False):
-        raise Refusal(f"{path}: {fault.message}" + (f" (at {dotted(fault.path)})" if len(fault.path) > 1 else ""))
+    for violation in check(data, schema, (), "setting", False):
+        raise CommandError(
+            f"{path}: {violation.message}" + (f" (at {dotted(violation.path)})" if len(violation.path) > 1 else "")
+        )
 
 
 def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
@@ -68,7 +70,7 @@ def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     result = _with_comments(tomlkit.dumps(document).rstrip("\n") + "\n", comments, text.splitlines())
     result = _with_headings_in_place(result, text.replace("\r\n", "\n"))
     if tomllib.loads(result) != new:
-        raise Refusal(
+        raise CommandError(
             "a table of claude-hooks.toml is written in a way that cannot be edited; give each its own [header]"
         )
     return result.replace("\n", "\r\n") if "\r\n" in text else result

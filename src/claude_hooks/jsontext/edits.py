@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Node, dotted, lookup
 from claude_hooks.jsontext.style import Style, plain
 
@@ -79,9 +79,9 @@ def _checked(text: str, expected: Any) -> Document:
     try:
         document = Document(text)
     except InvalidJson as error:
-        raise Refusal(f"the edit would not give valid JSON: {error}") from None
+        raise CommandError(f"the edit would not give valid JSON: {error}") from None
     if document.value != expected:
-        raise Refusal("the edit would change more than it should, so it was not made")
+        raise CommandError("the edit would change more than it should, so it was not made")
     return document
 
 
@@ -98,7 +98,7 @@ def _resolve(document: Document, edit: Edit) -> Edit:
         return Put(edit.path[:steps], [value] if isinstance(key, int) else {key: value})
     if not isinstance(found, list if isinstance(key, int) else dict):
         kind = "a list" if isinstance(key, int) else "an object"
-        raise Refusal(f"{dotted(edit.path[:steps]) or 'the top level'} is not {kind}")
+        raise CommandError(f"{dotted(edit.path[:steps]) or 'the top level'} is not {kind}")
     return Insert(edit.path[: steps + 1], value)
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from claude_hooks import __version__
-from claude_hooks.doctor.finding import RULES, Rule
+from claude_hooks.doctor.registry import RULES
+from claude_hooks.doctor.rule import Rule
 from claude_hooks.report.findings import Report, Row
 from claude_hooks.report.terminal import say
 
@@ -20,7 +21,9 @@ def _print(value: Any) -> None:
 
 def say_json(report: Report) -> None:
     findings = [dict(zip(Row._fields[:-1], row, strict=False)) for row in report.rows]
-    _print({"findings": findings, "files": report.files, "switched_off": report.silenced})
+    _print(
+        {"findings": findings, "files": report.files, "switched_off": report.silenced, "internal_errors": report.bugs}
+    )
 
 
 def _relative(row: Row, root: Path) -> str | None:
@@ -39,6 +42,7 @@ def say_sarif(report: Report, root: Path) -> None:
     run = {
         "tool": {"driver": driver},
         "originalUriBaseIds": {"%SRCROOT%": {"uri": root.as_uri().removesuffix("/") + "/"}},
+        "invocations": [{"executionSuccessful": not report.bugs}],
         "columnKind": "unicodeCodePoints",
         "results": [_result(row, indexes[row.rule], root) for row in report.rows],
     }

@@ -8,8 +8,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.doctor.finding import Finding, Location, Offer
+from claude_hooks.doctor.engine import describe_failures
+from claude_hooks.doctor.problem import Effect, Location, Offer, Severity
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Look, Snapshot
+from claude_hooks.errors import EXPECTED_ERRORS, describe_bug
 from claude_hooks.jsontext.document import Lines, lookup
 from claude_hooks.report import secrets
 from claude_hooks.report.terminal import Part, Styled, printable, say, say_masked, say_table
@@ -18,7 +21,7 @@ from claude_hooks.settings.source import SETTINGS_LAYERS, Source
 from claude_hooks.spec.keys import PERMISSION_LISTS
 from claude_hooks.wording import count
 
-_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_COLOURS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
 _FLAGS = {"safe": "--fix", "unsafe": "--unsafe-fixes"}
 _WIDTH = 110
 
@@ -27,8 +30,8 @@ class Row(NamedTuple):
     """A finding that holds on to no file, so that thousands are cheap to keep and to pass between processes."""
 
     rule: str
-    severity: str
-    effect: str | None
+    severity: Severity
+    effect: Effect | None
     file: str
     line: int
     column: int
@@ -48,6 +51,8 @@ class Report(NamedTuple):
     rows: list[Row]
     files: int
     silenced: int
+    bugs: list[str]
+    """Where claude-hooks itself failed, so that the report may lack findings."""
 
 
 def report_of(
@@ -58,28 +63,36 @@ def report_of(
     follow_links: bool = False,
 ) -> Report:
     """`look` is how the snapshot was taken, if that was not of this machine."""
+    bugs = describe_failures(snapshot)
     offered: dict[int, Offer] = {}
     if any(finding.problem.fix for finding in findings):
-        from claude_hooks.doctor.fixing import offers
+        from claude_hooks.doctor.fixes.planning import offers
 
         look = look or (lambda files: Snapshot(Setup(snapshot.places, files, snapshot.setup.flag)))
-        offered = offers(snapshot, findings, look, follow_links)
+        try:
+            offered = offers(snapshot, findings, look, follow_links)
+        except EXPECTED_ERRORS:
+            raise
+        except Exception as error:
+            bugs.append(f"the fixes could not be worked out: {describe_bug(error)}")
     rows = [row_of(finding, offered.get(id(finding), Offer()), excerpts) for finding in findings]
-    return Report(rows, len({source.path for source in snapshot.sources}), len(snapshot.findings) - len(findings))
+    files = len({source.path for source in snapshot.sources})
+    return Report(rows, files, len(snapshot.findings) - len(findings), list(map(secrets.mask_text, bugs)))
 
 
 def row_of(finding: Finding, offer: Offer, with_excerpt: bool = True) -> Row:
-    rule, (where, message, cost, remedy, effect, _, hook, _) = finding
+    problem = finding.problem
+    where, hook = problem.where, problem.hook
     return Row(
-        rule.name,
-        rule.severity,
-        effect,
+        finding.rule.name,
+        finding.severity,
+        problem.effect,
         str(where.file),
         *where.lines.position(where.start),
         *where.lines.position(max(where.start, where.end)),
-        secrets.mask_text(message),
-        secrets.mask_text(cost),
-        secrets.mask_text(remedy),
+        secrets.mask_text(problem.message),
+        secrets.mask_text(problem.cost),
+        secrets.mask_text(problem.remedy),
         offer.grade,
         offer.held_back and secrets.mask_text(offer.held_back),
         hook.id if hook else None,
@@ -157,17 +170,20 @@ def _summary(report: Report, command: str) -> Iterator[Part]:
     severities = Counter(row.severity for row in report.rows)
     found = ", ".join(count(severities[name], name) for name in _COLOURS if severities[name])
     colour = next((_COLOURS[name] for name in _COLOURS if severities[name]), "green")
-    yield Styled(f"{found or 'No problems'} in {count(report.files, 'file')}.", colour)
+    if report.bugs:
+        yield Styled(f"The check is incomplete. It found {found or 'nothing'} in {count(report.files, 'file')}.", "red")
+    else:
+        yield Styled(f"{found or 'No problems'} in {count(report.files, 'file')}.", colour)
     fixes = Counter(row.fixable for row in report.rows)
     if offers := [f"{fixes[kind]} with {flag}" for kind, flag in _FLAGS.items() if fixes[kind]]:
-        yield f" claude-hooks {command} can mend {' and '.join(offers)}."
+        yield f" claude-hooks {command} can fix {' and '.join(offers)}."
     if report.silenced:
         yield f" {count(report.silenced, 'more finding')} switched off in claude-hooks.toml."
 
 
 def say_layers(snapshot: Snapshot) -> None:
     """The picture of what Claude Code would load."""
-    from claude_hooks.doctor import client
+    from claude_hooks.doctor.analysis import client
 
     places, version = snapshot.places, snapshot.derived(client.version_on_disk)
     name = (

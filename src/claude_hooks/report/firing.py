@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from claude_hooks.dispatch.firing import Match
-from claude_hooks.dispatch.payloads import Payload
+from claude_hooks.dispatch.matching.firing import Match
+from claude_hooks.dispatch.running.payloads import Payload
 from claude_hooks.report import secrets
 from claude_hooks.report.terminal import Styled, one_line, say, warn
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec import tools
-from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.spec.event import Event
+from claude_hooks.spec.events import EVENTS
 from claude_hooks.wording import closest, count
 
 INDENT = " " * 9
@@ -67,8 +68,8 @@ def warn_of_hidden_hooks(setup: Setup, event: Event, matches: list[Match]) -> No
     shown = {match.hook.source for match in matches}
     for source in setup.sources:
         name = setup.places.show(source.path)
-        if (fault := source.dropped_by) and source not in shown:
-            warn(f"{name}:{source.position(fault)[0]}: Claude Code drops this whole file: {fault.message}")
+        if (violation := source.dropped_by) and source not in shown:
+            warn(f"{name}:{source.position(violation)[0]}: Claude Code drops this whole file: {violation.message}")
         for unknown in dict.fromkeys(hook.event for hook in source.hooks if hook.event not in EVENTS):
             if closest(unknown, EVENTS) == event.name:
                 warn(f'{name}: the hooks under "{unknown}" never run; the event is spelled {event.name}')

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from claude_hooks.dispatch import matchers
+from claude_hooks.dispatch.matching import matchers
 from claude_hooks.install.scope import takes_only_deferred_work
 from claude_hooks.report import secrets
 from claude_hooks.report.terminal import one_line

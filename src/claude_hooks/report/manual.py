@@ -6,12 +6,11 @@ import textwrap
 from collections.abc import Iterator
 
 from claude_hooks.doctor.engine import all_rules
-from claude_hooks.doctor.finding import Example, Rule
+from claude_hooks.doctor.rule import Check, Example, Rule
 from claude_hooks.report.terminal import Styled, say, say_table
 
-_FIRST = "json_text structure keys permissions placement matchers conditions handlers exec_form".split()  # noqa: SIM905
-_LAST = ["layers", "overlaps", "configuration"]
-CHECKED_BY = {"files": "doctor and lint", "machine": "doctor", "run": "doctor --run"}
+_CHECKED_BY = {"files": "doctor and lint", "machine": "doctor", "run": "doctor --run"}
+_INFERS_INTENT = "It infers what the author meant."
 _INTRODUCTION = """\
 # Rules
 
@@ -24,22 +23,24 @@ _INTRODUCTION = """\
 | error | Claude Code rejects it, or it cannot work |
 | warning | It works only by luck, or is very likely not what was meant |
 | note | Advice |
+
+A rule is listed with the highest severity that it gives. One that is marked with * infers what the author meant, and so
+can be wrong about a hook that is odd on purpose. The others follow from what Claude Code does.
 """
 
 
 def subjects() -> dict[str, list[Rule]]:
-    """The rules under the title of their module, from the text of a file to what happens across files."""
-
-    def rank(rule: Rule) -> tuple[int, bool, str]:
-        module = rule.check.__module__.rpartition(".")[2]
-        order = [*_FIRST, "", *_LAST]
-        return order.index(module if module in order else ""), rule.needs == "run", module
-
+    """The rules under the title of their module."""
     grouped: dict[str, list[Rule]] = {}
-    for rule in sorted(all_rules().values(), key=rank):
-        title = str(sys.modules[rule.check.__module__].__doc__).partition("\n")[0].removesuffix(".")
+    for rule in all_rules().values():
+        module = sys.modules[rule.checks[0].find.__module__]
+        title = str(module.__doc__).partition("\n")[0].removesuffix(".")
         grouped.setdefault(title, []).append(rule)
     return grouped
+
+
+def checked_by(rule: Rule) -> str:
+    return _CHECKED_BY[rule.checks[0].needs]
 
 
 def _files(shown: Example, other: Example) -> Iterator[tuple[str, str]]:
@@ -61,8 +62,8 @@ def _compact(value: object, indent: str = "") -> str:
     return text[0] + inside + text[-1]
 
 
-def _examples(rule: Rule) -> list[tuple[str, list[tuple[str, str]]]]:
-    return [("Reported", list(_files(rule.bad, {}))), ("Fine", list(_files(rule.good, rule.bad)))]
+def _examples(check: Check) -> list[tuple[str, list[tuple[str, str]]]]:
+    return [("Reported", list(_files(check.bad, {}))), ("Fine", list(_files(check.good, check.bad)))]
 
 
 def say_list() -> None:
@@ -75,36 +76,55 @@ def say_list() -> None:
 
 
 def say_rule(rule: Rule) -> None:
-    say(Styled(rule.name, "bold"), f" ({rule.severity}; checked by {CHECKED_BY[rule.needs]})")
-    for paragraph in rule.paragraphs:
-        say("\n" + textwrap.fill(paragraph, 100))
-    for heading, files in _examples(rule):
-        say(Styled(f"\n{heading}:", "bold"))
-        for name, text in files:
-            say(Styled(f"  {name}", "dim"), textwrap.indent(f"\n{text}" if text else "", "    "))
+    say(Styled(rule.name, "bold"), f" ({rule.severity}; checked by {checked_by(rule)})")
+    if rule.infers_intent:
+        say(_INFERS_INTENT)
+    for check in rule.checks:
+        for paragraph in check.paragraphs:
+            say("\n" + textwrap.fill(paragraph, 100))
+        for heading, files in _examples(check):
+            say(Styled(f"\n{heading}:", "bold"))
+            for name, text in files:
+                say(Styled(f"  {name}", "dim"))
+                if text:
+                    say(textwrap.indent(text, "    "))
 
 
 def page() -> str:
     parts = [_INTRODUCTION]
     for title, rules in subjects().items():
-        rows = (
-            f"| [{rule.name}](#{rule.name}) | {rule.severity} | {rule.summary.replace('|', '&#124;')} |"
-            for rule in rules
-        )
-        parts += [f"## {title}\n", "\n".join(["| Rule | Severity | Finds |", "|---|---|---|", *rows]) + "\n"]
-        parts += [part for rule in rules for part in _section(rule)]
+        table = ["| Rule | Severity | Finds |", "|---|---|---|", *map(_table_row, rules)]
+        parts += [f"## {title}\n", "\n".join(table) + "\n"]
+        for rule in rules:
+            parts += _section(rule)
     return "\n".join(parts)
+
+
+def _table_row(rule: Rule) -> str:
+    mark = " *" if rule.infers_intent else ""
+    return f"| [{rule.name}](#{rule.name}){mark} | {rule.severity} | {rule.summary.replace('|', '&#124;')} |"
 
 
 def _section(rule: Rule) -> Iterator[str]:
     yield f"### {rule.name}\n"
-    yield textwrap.fill(" ".join(rule.paragraphs), 120, break_on_hyphens=False) + "\n"
-    if rule.needs != "files":
-        yield f"Checked only by `{CHECKED_BY[rule.needs]}`.\n"
-    blocks = (
-        f"# {heading}: {name}" + f"\n{text}" * bool(text) for heading, files in _examples(rule) for name, text in files
-    )
-    yield "```text\n" + "\n\n".join(blocks) + "\n```\n"
+    remarks = []
+    if rule.checks[0].needs != "files":
+        remarks.append(f"Checked only by `{checked_by(rule)}`.")
+    if rule.infers_intent:
+        remarks.append(_INFERS_INTENT)
+    for check in rule.checks:
+        yield textwrap.fill(" ".join(check.paragraphs), 120, break_on_hyphens=False) + "\n"
+        if remarks and check is rule.checks[0]:
+            yield " ".join(remarks) + "\n"
+        yield _example_block(check)
+
+
+def _example_block(check: Check) -> str:
+    blocks = []
+    for heading, files in _examples(check):
+        for name, text in files:
+            blocks.append(f"# {heading}: {name}\n{text}".removesuffix("\n"))
+    return "```text\n" + "\n\n".join(blocks) + "\n```\n"
 
 
 if __name__ == "__main__":

@@ -3,15 +3,16 @@
 import json
 from typing import Any
 
-from claude_hooks.dispatch.breakage import Breakage
-from claude_hooks.dispatch.firing import Match
-from claude_hooks.dispatch.payloads import Payload
-from claude_hooks.dispatch.verdict import Run, Verdict
+from claude_hooks.dispatch.answers.breakage import Breakage
+from claude_hooks.dispatch.answers.verdict import Run, Verdict
+from claude_hooks.dispatch.matching.firing import Match
+from claude_hooks.dispatch.running.payloads import Payload
 from claude_hooks.report.firing import INDENT, describe_call, hook_json, match_json, say_hook
 from claude_hooks.report.terminal import Styled, one_line, printable, say
 from claude_hooks.settings.places import Places
 from claude_hooks.spec import answers as spec
-from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.spec.event import Event
+from claude_hooks.spec.events import EVENTS, STOP_EVENTS
 from claude_hooks.wording import count
 
 _SHOWN_LINES = 8
@@ -32,7 +33,7 @@ def meaning(run: Run) -> str:
     if run.result.ending == "gave-up":
         return "no answer yet; --wait gives it longer"
     objection = f"blocks: {event.blocks}" if event.blocks else "objects, which blocks nothing here"
-    keeps_working = event.name in spec.STOP_EVENTS and not answer.is_async
+    keeps_working = event.name in STOP_EVENTS and not answer.is_async
     parts = {
         "runs in the background": answer.is_async,
         "fails": answer.failure,
@@ -77,7 +78,7 @@ def _run_json(run: Run) -> dict[str, Any]:
         "stderr": _shortened(result.stderr),
         "env_file": _shortened(result.exported),
         "meaning": meaning(run),
-        "near_misses": [miss._asdict() for miss in run.answer.near_misses],
+        "near_misses": [{"kind": each.kind, "message": each.message} for each in run.answer.problems],
     }
 
 
@@ -114,7 +115,7 @@ def _say_run(places: Places, run: Run) -> None:
     if result.ending not in ("not-run", "not-started"):
         for name, text in (("stdout", result.stdout), ("stderr", result.stderr), ("env file", result.exported)):
             _say_text(f"{INDENT}{name}: ", text, _SHOWN_LINES)
-    for miss in run.answer.near_misses:
+    for miss in run.answer.problems:
         say(INDENT, Styled("note: ", "yellow"), one_line(miss.message, 300))
 
 

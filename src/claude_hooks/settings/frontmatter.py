@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import MAX_DEPTH, JsonPath, lookup
-from claude_hooks.settings.faults import Fault
+from claude_hooks.settings.client_state import is_trusted
 from claude_hooks.settings.places import Places
-from claude_hooks.settings.plugins import UNTRUSTED, Loaded, is_trusted
+from claude_hooks.settings.plugins import UNTRUSTED, Loaded
 from claude_hooks.settings.source import Hook, Source
+from claude_hooks.settings.violations import Violation
 
 if TYPE_CHECKING:
     from yaml import Mark, Node
@@ -34,7 +35,7 @@ class FrontmatterSource(Source):
             try:
                 root = yaml.compose(head, yaml.BaseLoader)
             except yaml.YAMLError:
-                root = yaml.compose(_mended(head), yaml.BaseLoader)
+                root = yaml.compose(_corrected(head), yaml.BaseLoader)
             self._value = self._convert(root, ()) if root else {}
         except yaml.YAMLError as error:
             mark, problem = (
@@ -43,10 +44,10 @@ class FrontmatterSource(Source):
             )
             offset = self._offset(mark) if mark else 0
             message = f"the frontmatter is not valid YAML: {problem}"
-            self.text_faults.append(Fault("syntax", message, True, span=(offset, offset)))
+            self.text_violations.append(Violation("syntax", message, True, span=(offset, offset)))
         except RecursionError:
             message = f"the frontmatter has more than {_MAX_VALUES:,} values or {MAX_DEPTH} levels"
-            self.text_faults.append(Fault("too-deep", message, True, span=(0, 0)))
+            self.text_violations.append(Violation("too-deep", message, True, span=(0, 0)))
 
     def _convert(self, node: "Node", path: JsonPath) -> Any:
         """By YAML 1.2, as in the client, where `yes` is a string. PyYAML's own loaders follow 1.1."""
@@ -89,7 +90,7 @@ def _head(text: str) -> str:
     return found[1] if found else ""
 
 
-def _mended(head: str) -> str:
+def _corrected(head: str) -> str:
     """The client's second try forgives tabs, and punctuation in a one-line value such as a description."""
     head = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), head)
     return re.sub(r"""(?m)^(?!hooks:)([\w-]+): +(?=.*(?:[{}\[\]*&#!|>%@`]|: ))[^"'|>\s].*""", r"\1: text", head)

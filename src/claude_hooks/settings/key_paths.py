@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from claude_hooks.errors import Refusal, UsageError
+from claude_hooks.errors import CommandError, UsageError
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, dotted
 from claude_hooks.spec import schema
 from claude_hooks.spec.events import EVENTS
@@ -89,6 +89,6 @@ def typed_value(text: str, shape: Schema, current: Any = None) -> Any:
         return text
     if kinds == "array" and not isinstance(value, list):
         if current and current != [text]:
-            raise Refusal("this would replace the whole list. Use `config add`, or give the new list as JSON")
+            raise CommandError("this would replace the whole list. Use `config add`, or give the new list as JSON")
         return [typed_value(text, shape.get("items", {}))]
     return text if "string" in kinds and not isinstance(value, list) else value

@@ -1,6 +1,6 @@
 """Which permission rules the client accepts."""
 
-from claude_hooks.settings.faults import describe_type
+from claude_hooks.settings.violations import describe_type
 
 _FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.errors import Refusal, UsageError
+from claude_hooks.errors import CommandError, UsageError
 from claude_hooks.files import DISK
 
 SCOPES = ("user", "project", "local")
@@ -90,7 +90,7 @@ class Places(NamedTuple):
         try:
             here = cls.at(machine, Path.cwd())
         except FileNotFoundError:
-            raise Refusal("the current folder no longer exists") from None
+            raise CommandError("the current folder no longer exists") from None
         for folder in (here.project, *here.project.parents):
             if machine.is_home(folder):
                 return here
@@ -117,7 +117,7 @@ class Places(NamedTuple):
         if scope != "user":
             return (self.project if scope == "project" else self.local_root) / ".claude"
         if not self.machine.config_dir:
-            raise Refusal("there are no user settings, because neither HOME nor CLAUDE_CONFIG_DIR is set")
+            raise CommandError("there are no user settings, because neither HOME nor CLAUDE_CONFIG_DIR is set")
         return self.machine.config_dir
 
     def settings_file(self, scope: str) -> Path:

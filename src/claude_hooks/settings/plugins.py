@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from claude_hooks.files import Files
 from claude_hooks.jsontext.document import JsonPath, lookup
-from claude_hooks.settings.faults import Fault
+from claude_hooks.settings.client_state import is_trusted
 from claude_hooks.settings.places import Places, same_path
 from claude_hooks.settings.source import Source
+from claude_hooks.settings.violations import Violation
 from claude_hooks.spec.events import EVENTS
 
 _MANIFEST = Path(".claude-plugin", "plugin.json")
@@ -62,15 +63,17 @@ class PluginSource(Source):
 
 class _HooksFile(PluginSource):
     @cached_property
-    def faults(self) -> list[Fault]:
-        faults = list(super().faults)
+    def violations(self) -> list[Violation]:
+        violations = list(super().violations)
         if self.saved.bom:
-            faults.append(Fault("encoding", "a plugin's hooks file must not start with a BOM", True, span=(0, 0)))
+            violations.append(
+                Violation("encoding", "a plugin's hooks file must not start with a BOM", True, span=(0, 0))
+            )
         for key in self.file_value if isinstance(self.file_value, dict) else ():
             if key in EVENTS:
                 message = f'"{key}" must stand inside a top-level "hooks" object'
-                faults.append(Fault("stray-hooks", message, EVENTS[key].fault_drops_file, (key,)))
-        return faults
+                violations.append(Violation("stray-hooks", message, EVENTS[key].violation_drops_file, (key,)))
+        return violations
 
 
 class Loaded(NamedTuple):
@@ -108,8 +111,8 @@ def _load(plugins: "Iterable[_Found]", places: Places, files: Files) -> list[Loa
 def _replace_hooks(plugin: Plugin, own: list[PluginSource], entry: PluginSource, why: str | None) -> PluginSource:
     """Hooks in the marketplace's entry replace the plugin's own, event by event, unless any of them is invalid."""
     entry.plugin, entry.name, entry.why_unloaded = plugin, plugin.id, why
-    if entry.faults:
-        entry.why_unloaded = why or f"all hooks of its marketplace entry are dropped: {entry.faults[0].message}"
+    if entry.violations:
+        entry.why_unloaded = why or f"all hooks of its marketplace entry are dropped: {entry.violations[0].message}"
     else:
         for source in own:
             source.replaced_events = frozenset(entry.settings["hooks"])
@@ -151,8 +154,8 @@ def _declared(plugin: Plugin, files: Files) -> Iterator[PluginSource]:
 def _why_broken(plugin: Plugin, sources: list[PluginSource], places: Places) -> str | None:
     manifest, name = plugin.manifest, lookup(plugin.manifest.file_value, ("name",))
     paths = [item for _, item in _items(manifest, ("hooks",)) if isinstance(item, str)]
-    if manifest.text_faults:
-        cause = manifest.text_faults[0].message
+    if manifest.text_violations:
+        cause = manifest.text_violations[0].message
     elif manifest.exists and not (isinstance(name, str) and name and " " not in name):
         cause = 'it needs a "name" without spaces'
     elif not isinstance(lookup(manifest.file_value, ("version",), ""), str):
@@ -164,31 +167,10 @@ def _why_broken(plugin: Plugin, sources: list[PluginSource], places: Places) -> 
     else:
         # A file that cannot be parsed costs only itself, but a broken guard costs the plugin.
         broken = [source for source in sources if source.dropped_by and not source.dropped_by.span]
-        if not broken or not (fault := broken[0].dropped_by):
+        if not broken or not (violation := broken[0].dropped_by):
             return None
-        manifest, cause = broken[0], fault.message
+        manifest, cause = broken[0], violation.message
     return f"its plugin is dropped by {places.show(manifest.path)}: {cause}"
-
-
-def is_trusted(places: Places) -> bool:
-    import json
-
-    path = places.machine.client_state_file
-    if not path:
-        return True
-    try:
-        # Read directly, since this file grows past the limit for settings.
-        projects = json.loads(path.read_bytes())["projects"] if path.is_file() else {}
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        return False
-    inside = [
-        folder
-        for folder in (places.project, *places.project.parents)
-        if folder.is_relative_to(places.git_root or folder)
-    ]
-    return any(
-        lookup(projects, (folder.as_posix(), "hasTrustDialogAccepted")) for folder in (places.local_root, *inside)
-    )
 
 
 _Found = tuple[Plugin, tuple[PluginSource, JsonPath] | None, str | None]

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from claude_hooks import shell
 from claude_hooks.settings.places import Places
 from claude_hooks.spec.schema import PLACEHOLDER
+from claude_hooks_runtime.shell.wrappers import program_index
 
 _INTERPRETER = re.compile(
     r"(?:ba|da|z|k)?sh|python[\d.]*|py|node|bun|deno|tsx|ts-node|ruby|perl|php|pwsh|uv|npx|source|\."
 )
-_WRAPPERS = ("env", "exec", "nohup", "nice", "command")
 _SUBCOMMANDS = ("run", "python", "python3", "tsx", "ts-node")
 _INLINE_CODE = re.compile(r"-[a-zA-Z]*[cm]|-[ep]|--eval|--print|-Command")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|hook)\Z")
@@ -94,10 +94,8 @@ def fill_placeholders(text: str, variables: Mapping[str, str]) -> str:
 
 
 def _invocation(words: list[shell.Word], values: list[str | None], folder: str | None) -> Invocation:
-    while len(words) > 1 and _is_prefix(words[0].text, words[1].text):
-        words, values = words[1:], values[1:]
-    if len(words) > 2 and words[0].text == "timeout" and words[1].text[:1].isdigit():
-        words, values = words[2:], values[2:]
+    start = program_index([word.text for word in words])
+    words, values = words[start:], values[start:]
     program = values[0]
     if _INTERPRETER.fullmatch(os.path.basename(program or "")):
         place = _script_argument([word.text for word in words])
@@ -110,11 +108,6 @@ def _invocation(words: list[shell.Word], values: list[str | None], folder: str |
     is_known = name and (folder is not None or os.path.isabs(name))
     script = Path(os.path.normpath(os.path.join(folder or "", name or ""))) if is_known else None
     return Invocation(words, program, words[place], script)
-
-
-def _is_prefix(word: str, following: str) -> bool:
-    is_wrapper = word.removeprefix("/usr/bin/") in _WRAPPERS and not following.startswith("-")
-    return is_wrapper or bool(re.match(r"\w+=", word))
 
 
 def _script_argument(words: list[str]) -> int | None:

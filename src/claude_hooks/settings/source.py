@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, PastLimit
-from claude_hooks.jsontext.slips import find_slips
-from claude_hooks.settings.faults import Fault
+from claude_hooks.jsontext.near_json import find_problems
 from claude_hooks.settings.project_files import OutsideLink
 from claude_hooks.settings.validation import HANDLER_ACTIONS, Validation
+from claude_hooks.settings.violations import Violation
 
 if TYPE_CHECKING:
     from claude_hooks.settings.plugins import Plugin
@@ -39,7 +39,7 @@ class Source:
         self.saved = saved or Text("")
         self.document: Document | None = None
         """What the author meant, even if a comment or a stray comma makes the client skip the file."""
-        self.text_faults: list[Fault] = []
+        self.text_violations: list[Violation] = []
         self._parse()
 
     @classmethod
@@ -52,20 +52,24 @@ class Source:
             return source
         except Unreadable as error:
             source = cls(layer, path, Text(""), name)
-            source.text_faults.append(Fault("unreadable", error.cause, True, span=(0, 0)))
+            source.text_violations.append(Violation("unreadable", error.cause, True, span=(0, 0)))
             return source
         return cls(layer, path, decode(content.data) if content else None, name)
 
     def _parse(self) -> None:
         if self.saved.codec == "utf-16-be":
-            self.text_faults.append(Fault("encoding", "the file is saved as big-endian UTF-16", True, span=(0, 0)))
+            self.text_violations.append(
+                Violation("encoding", "the file is saved as big-endian UTF-16", True, span=(0, 0))
+            )
         try:
             self.document = Document(self.text)
         except PastLimit as error:
-            self.text_faults.append(Fault("too-deep", str(error), True, span=(0, 0)))
+            self.text_violations.append(Violation("too-deep", str(error), True, span=(0, 0)))
         except InvalidJson:
-            slips, self.document = find_slips(self.text)
-            self.text_faults += [Fault(slip.kind, slip.cause, True, span=(slip.start, slip.end)) for slip in slips]
+            problems, self.document = find_problems(self.text)
+            self.text_violations += [
+                Violation(problem.kind, problem.cause, True, span=(problem.start, problem.end)) for problem in problems
+            ]
 
     @property
     def text(self) -> str:
@@ -81,17 +85,17 @@ class Source:
         return Validation(self.value, only_hooks=self.layer not in SETTINGS_LAYERS)
 
     @cached_property
-    def faults(self) -> list[Fault]:
-        faults = self.validation.faults
+    def violations(self) -> list[Violation]:
+        violations = self.validation.violations
         if self.layer == "managed" and isinstance(self.value, dict):
             # The client does not give up a whole policy for one bad value.
-            faults = [fault._replace(drops_file=False) for fault in faults]
-        return self.text_faults + faults
+            violations = [violation._replace(drops_file=False) for violation in violations]
+        return self.text_violations + violations
 
     @cached_property
-    def dropped_by(self) -> Fault | None:
+    def dropped_by(self) -> Violation | None:
         """The first reason why the client skips the whole file."""
-        return next((fault for fault in self.faults if fault.drops_file), None)
+        return next((violation for violation in self.violations if violation.drops_file), None)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -103,11 +107,11 @@ class Source:
         """Every handler as written, also the ones that the client drops."""
         seen: Counter[str] = Counter()
         hooks = []
-        for event, path, group, handler, fault in self.validation.entries:
+        for event, path, group, handler, violation in self.validation.entries:
             name = hook_id(self.layer + self.name, event, group.get("matcher"), handler)
             seen[name] += 1
             unique = name if seen[name] == 1 else f"{name}-{seen[name]}"
-            hooks.append(Hook(unique, self, event, path, group, handler, self.dropped_by or fault))
+            hooks.append(Hook(unique, self, event, path, group, handler, self.dropped_by or violation))
         return hooks
 
     @cached_property
@@ -121,12 +125,14 @@ class Source:
         node = self.document.node(path)
         return (node.first, node.key_end) if key and node.key_end > node.first else (node.start, node.end)
 
-    def fault_span(self, fault: Fault) -> tuple[int, int]:
-        return fault.span or self.span(fault.path, key=fault.kind in ("unknown-event", "stray-hooks"))
+    def violation_span(self, violation: Violation) -> tuple[int, int]:
+        return violation.span or self.span(violation.path, key=violation.kind in ("unknown-event", "stray-hooks"))
 
-    def position(self, where: JsonPath | Fault) -> tuple[int, int]:
+    def position(self, where: JsonPath | Violation) -> tuple[int, int]:
         """Line and column."""
-        return self.lines.position((self.fault_span(where) if isinstance(where, Fault) else self.span(where))[0])
+        return self.lines.position(
+            (self.violation_span(where) if isinstance(where, Violation) else self.span(where))[0]
+        )
 
 
 class Hook(NamedTuple):
@@ -136,7 +142,7 @@ class Hook(NamedTuple):
     path: JsonPath
     group: dict[str, Any]
     handler: dict[str, Any]
-    dropped_by: Fault | None
+    dropped_by: Violation | None
 
     @property
     def matcher(self) -> Any:

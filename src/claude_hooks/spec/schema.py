@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from claude_hooks.spec.events import HANDLER_TYPES
+from claude_hooks.spec.event import HANDLER_TYPES
 from claude_hooks.spec.keys import KEYS, PERMISSION_LISTS
 
 Schema = dict[str, Any]

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from claude_hooks.wording import word_set
 
 
 class Wrapper(NamedTuple):
@@ -18,23 +16,23 @@ class Wrapper(NamedTuple):
 
 
 WRAPPERS = {
-    **dict.fromkeys(_words("setsid nocorrect"), Wrapper()),
-    "env": Wrapper(_words("-u -C --unset --chdir"), _words("-S --split-string")),
-    "sudo": Wrapper(_words("-u -g -U -C -D -h -p -r -R -t -T --user --group --chdir --host --prompt --role --type")),
-    "doas": Wrapper(_words("-a -u -C")),
-    "pkexec": Wrapper(_words("--user")),
-    "exec": Wrapper(_words("-a")),
-    "xargs": Wrapper(_words("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars")),
-    "watch": Wrapper(_words("-n --interval")),
-    "ionice": Wrapper(_words("-c -n -p --class --classdata")),
-    "strace": Wrapper(_words("-e -o -p -s -u -E -P")),
-    "ltrace": Wrapper(_words("-e -o -p -s -u")),
-    "nsenter": Wrapper(_words("-t -S -G --target")),
-    "unshare": Wrapper(_words("-R -w -S -G")),
+    **dict.fromkeys(word_set("setsid nocorrect"), Wrapper()),
+    "env": Wrapper(word_set("-u -C --unset --chdir"), word_set("-S --split-string")),
+    "sudo": Wrapper(word_set("-u -g -U -C -D -h -p -r -R -t -T --user --group --chdir --host --prompt --role --type")),
+    "doas": Wrapper(word_set("-a -u -C")),
+    "pkexec": Wrapper(word_set("--user")),
+    "exec": Wrapper(word_set("-a")),
+    "xargs": Wrapper(word_set("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars")),
+    "watch": Wrapper(word_set("-n --interval")),
+    "ionice": Wrapper(word_set("-c -n -p --class --classdata")),
+    "strace": Wrapper(word_set("-e -o -p -s -u -E -P")),
+    "ltrace": Wrapper(word_set("-e -o -p -s -u")),
+    "nsenter": Wrapper(word_set("-t -S -G --target")),
+    "unshare": Wrapper(word_set("-R -w -S -G")),
     "chrt": Wrapper(operand=r"\d+"),
     "taskset": Wrapper(operand=r"0x[\da-f]+|\d[\d,-]*"),
-    "flock": Wrapper(_words("-w -E --timeout --wait"), _words("-c --command"), ".*"),
-    "script": Wrapper(script_options=_words("-c --command"), operand=".*"),
+    "flock": Wrapper(word_set("-w -E --timeout --wait"), word_set("-c --command"), ".*"),
+    "script": Wrapper(script_options=word_set("-c --command"), operand=".*"),
 }
 
 FIXED_WRAPPERS = (
@@ -47,14 +45,14 @@ FIXED_WRAPPERS = (
 TEXT_WRAPPERS = rf"{FIXED_WRAPPERS}|nice(?: --)?|stdbuf(?: -[ioe][LN\d]+)+(?: --)?"
 """Seen through by name alone, not by path. A wrapper with options of its own is not looked for behind them."""
 
-RUN_THEIR_ARGUMENTS = frozenset(WRAPPERS) | _words("""
+RUN_THEIR_ARGUMENTS = frozenset(WRAPPERS) | word_set("""
     sh bash zsh dash ksh fish csh tcsh ash busybox pwsh powershell cmd python node nodejs deno bun perl ruby php lua
     awk gawk mawk nawk find parallel su runuser chroot unbuffer stdbuf timeout nohup nice time command builtin noglob
     eval source . : test printf print read mapfile readarray getopts wait hash enable bind complete compgen fc jobs
     set shopt setopt let trap alias exit return shift coproc emulate zmodload autoload""")
 """With an unknown argument, any of these could run anything."""
 
-SHELL_VARIABLES = _words("""
+SHELL_VARIABLES = word_set("""
     PATH PWD OLDPWD USER LOGNAME SHELL TMPDIR HOSTNAME UID EUID PPID RANDOM SECONDS LINENO BASH_VERSION BASHPID
     SHLVL HISTFILE IFS ? $ ! # -""")
 """Tolerated inside a longer quoted string."""

@@ -1,11 +1,8 @@
 """The built-in tools. The published list is incomplete, so an unknown name is no proof of a mistake."""
 
+from claude_hooks.wording import words
 
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(text.split())
-
-
-TOOLS = _words("""
+TOOLS = words("""
     Agent Artifact AskUserQuestion Bash ClaudeDesign CronCreate CronDelete CronList Edit EndConversation
     EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool LSP Monitor
     NotebookEdit OfferChromeSetup PowerShell Projects propose_skills PushNotification Read ReadMcpResourceDirTool
@@ -31,51 +28,53 @@ FORMER_TOOLS: dict[str, str | None] = {
     "MultiEdit": "Edit",
     "View": "Read",
     "SlashCommand": "Skill",
-    **dict.fromkeys(_words("LS TaskOutput BashOutput AgentOutputTool TeamCreate TeamDelete")),
+    **dict.fromkeys(words("LS TaskOutput BashOutput AgentOutputTool TeamCreate TeamDelete")),
 }
 """Names that no longer match anything, each with the tool that does its work now, if there is one."""
 
 INPUT_FIELDS = {
-    "Bash": _words("command description timeout run_in_background dangerouslyDisableSandbox allowed_domains"),
-    "PowerShell": _words("command description timeout run_in_background"),
-    "Monitor": _words("command description timeout_ms ws"),
-    "Write": _words("file_path content"),
-    "Edit": _words("file_path old_string new_string replace_all"),
-    "Read": _words("file_path offset limit pages"),
-    "NotebookEdit": _words("notebook_path new_source cell_id cell_type edit_mode"),
-    "Glob": _words("pattern path"),
-    "Grep": _words("pattern path glob type output_mode -A -B -C -i -n -o context head_limit offset multiline"),
-    "WebFetch": _words("url prompt"),
-    "WebSearch": _words("query allowed_domains blocked_domains"),
-    "Agent": _words("prompt description subagent_type model isolation run_in_background"),
-    "Skill": _words("skill args"),
+    "Bash": words("command description timeout run_in_background dangerouslyDisableSandbox allowed_domains"),
+    "PowerShell": words("command description timeout run_in_background"),
+    "Monitor": words("command description timeout_ms ws"),
+    "Write": words("file_path content"),
+    "Edit": words("file_path old_string new_string replace_all"),
+    "Read": words("file_path offset limit pages"),
+    "NotebookEdit": words("notebook_path new_source cell_id cell_type edit_mode"),
+    "Glob": words("pattern path"),
+    "Grep": words("pattern path glob type output_mode -A -B -C -i -n -o context head_limit offset multiline"),
+    "WebFetch": words("url prompt"),
+    "WebSearch": words("query allowed_domains blocked_domains"),
+    "Agent": words("prompt description subagent_type model isolation run_in_background"),
+    "Skill": words("skill args"),
 }
 """The fields of `tool_input`. The first is the main one."""
 
 NOT_TEXT = frozenset(
-    _words("""
+    words("""
     timeout timeout_ms run_in_background dangerouslyDisableSandbox allowed_domains blocked_domains replace_all offset
     limit head_limit multiline context -A -B -C -i -n -o""")
 )
 """The input fields that hold a number, a boolean or a list."""
 
 REQUIRED_FIELDS = {
-    "Bash": _words("command"),
-    "PowerShell": _words("command"),
-    "Write": _words("file_path content"),
-    "Edit": _words("file_path old_string new_string"),
-    "Read": _words("file_path"),
-    "NotebookEdit": _words("notebook_path new_source"),
-    "Glob": _words("pattern"),
-    "Grep": _words("pattern"),
-    "WebFetch": _words("url prompt"),
-    "WebSearch": _words("query"),
-    "Agent": _words("prompt description"),
+    "Bash": words("command"),
+    "PowerShell": words("command"),
+    "Write": words("file_path content"),
+    "Edit": words("file_path old_string new_string"),
+    "Read": words("file_path"),
+    "NotebookEdit": words("notebook_path new_source"),
+    "Glob": words("pattern"),
+    "Grep": words("pattern"),
+    "WebFetch": words("url prompt"),
+    "WebSearch": words("query"),
+    "Agent": words("prompt description"),
 }
 
-SHELL_TOOLS = _words("Bash Monitor PowerShell")
-FILE_TOOLS = _words("Read Edit Write NotebookEdit")
-SEARCH_TOOLS = _words("Glob Grep")
+SHELL_TOOLS = words("Bash Monitor PowerShell")
+FILE_TOOLS = words("Read Edit Write NotebookEdit")
+SEARCH_TOOLS = words("Glob Grep")
+
+_BY_LOWER_CASE = {name.lower(): name for name in (*TOOLS, *ALIASES)}
 
 
 def canonical(name: str) -> str:
@@ -93,3 +92,9 @@ def is_known(name: str) -> bool:
 
 def main_field(tool: str) -> str | None:
     return INPUT_FIELDS[tool][0] if tool in INPUT_FIELDS else None
+
+
+def with_proper_case(rule: str) -> str:
+    """A permission rule or an `if`, with its tool's name written as the client knows it."""
+    tool, opener, rest = rule.strip().partition("(")
+    return _BY_LOWER_CASE.get(tool.strip().lower(), tool) + opener + rest

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import questionary
 
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.report.terminal import one_line
 
 T = TypeVar("T")
@@ -53,13 +53,13 @@ def confirm(message: str, default: bool = True) -> bool:
 
 
 def text(message: str, check: Callable[[str], object], default: str = "", offered: Collection[str] = ()) -> str:
-    """`check` raises a Refusal for a wrong answer, which is shown while it is being typed."""
+    """`check` raises a CommandError for a wrong answer, which is shown while it is being typed."""
 
     def validate(answer: str) -> bool | str:
         try:
             check(answer)
-        except Refusal as refusal:
-            return one_line(str(refusal))
+        except CommandError as error:
+            return one_line(str(error))
         return True
 
     if offered:

@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
-from claude_hooks.install.adding import check_matcher
+from claude_hooks.errors import CommandError
 from claude_hooks.install.editor import Editor, check_handler, writable_source
-from claude_hooks.install.own_hooks import add_handler, own_action, script_handler
-from claude_hooks.install.starters import SUFFIXES, add_starter, check_name
+from claude_hooks.install.scripts.own_hooks import add_handler, own_action, script_handler
+from claude_hooks.install.scripts.starters import SUFFIXES, add_starter, check_name
+from claude_hooks.install.templates.adding import check_matcher
 from claude_hooks.operations import finish_adding
-from claude_hooks.spec.events import EVENTS, Event
+from claude_hooks.spec.event import Event
+from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.tools import TOOLS
 from claude_hooks.wizard import asking
 from claude_hooks.wizard.proposal import Proposal, scope_arguments, writable_scopes
@@ -87,9 +88,9 @@ def _ask_matcher(event: Event) -> str | None:
 def _check_typed(event: Event, matcher: str) -> None:
     try:
         check_matcher(event, matcher)
-    except Refusal as refusal:
+    except CommandError as error:
         # The prompt has one line for it.
-        raise Refusal(str(refusal).partition("can never fire: ")[2].replace("--matcher ", "")) from None
+        raise CommandError(str(error).partition("can never fire: ")[2].replace("--matcher ", "")) from None
 
 
 def _check_action(kind: str, text: str) -> None:
@@ -97,6 +98,6 @@ def _check_action(kind: str, text: str) -> None:
         check_name(text, kind)
     elif kind == "script":
         if not os.path.isfile(os.path.expanduser(text)):
-            raise Refusal("there is no such file")
+            raise CommandError("there is no such file")
     else:
         check_handler(own_action(kind, text))

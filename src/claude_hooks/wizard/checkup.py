@@ -3,6 +3,7 @@
 from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.report import findings
+from claude_hooks.report.bugs import say_bugs
 from claude_hooks.report.terminal import Styled, say
 from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
@@ -14,4 +15,5 @@ def say_checkup(places: Places) -> bool:
     report = findings.report_of(snapshot, diagnose(snapshot))
     say(Styled("claude-hooks doctor", "bold"))
     findings.say_report(report, "doctor", places.show)
-    return all(row.severity != "error" for row in report.rows)
+    say_bugs(report.bugs)
+    return not report.bugs and all(row.severity != "error" for row in report.rows)

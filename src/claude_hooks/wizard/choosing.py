@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.install import catalogue
-from claude_hooks.install.catalogue import Template
-from claude_hooks.install.options import Option
+from claude_hooks.install.templates import catalogue
+from claude_hooks.install.templates.catalogue import Template
+from claude_hooks.install.templates.options import Option
 from claude_hooks.report.terminal import say, warn
 from claude_hooks.wizard import asking
 from claude_hooks.wizard.proposal import Proposal, writable_scopes

@@ -5,8 +5,8 @@ import shlex
 from claude_hooks.changes.history import commit_remembered
 from claude_hooks.changes.locking import locked
 from claude_hooks.changes.plan import Plan
-from claude_hooks.install import catalogue
 from claude_hooks.install.scope import installed_templates
+from claude_hooks.install.templates import catalogue
 from claude_hooks.report import changes
 from claude_hooks.report.hooks import way_out
 from claude_hooks.report.terminal import Styled, remark, say, say_wrapped, warn

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.install.scope import installed_templates
 from claude_hooks.report import changes
 from claude_hooks.report.terminal import Styled, say, warn
@@ -11,11 +11,11 @@ from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard import asking
 from claude_hooks.wizard.building import ask_own_hook
 from claude_hooks.wizard.choosing import ask_templates
-from claude_hooks.wizard.mending import ask_fixes
+from claude_hooks.wizard.fixing import ask_fixes
+from claude_hooks.wizard.managing import ask_change
 from claude_hooks.wizard.proposal import Proposal
 from claude_hooks.wizard.recommending import say_survey
 from claude_hooks.wizard.survey import survey
-from claude_hooks.wizard.tending import ask_change
 
 _MENU = {
     "templates": "Install ready-made hooks",
@@ -41,8 +41,8 @@ def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
     while (job := asking.choose("What would you like to do?", _MENU, usual)) != "quit":
         try:
             proposal = jobs[job](plan.copy())
-        except Refusal as refusal:
-            say(Styled("That cannot be done: ", "red"), f"{refusal}\n")
+        except CommandError as error:
+            say(Styled("That cannot be done: ", "red"), f"{error}\n")
             continue
         if proposal and proposal.plan.changes and (dry_run or _is_agreed(proposal)):
             return proposal

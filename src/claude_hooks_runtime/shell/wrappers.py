@@ -12,31 +12,45 @@ SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh"}
 INTERPRETERS = {"python", "python2", "python3", "node", "nodejs", "ruby", "perl", "php", "deno", "bun", "pwsh"}
 CONTAINER_TOOLS = {"docker", "podman", "nerdctl", "docker-compose", "podman-compose", "kubectl", "oc"}
 
-_UV = "--with --python -p --project --directory --group --extra --package --env-file --from"
-# The words that start it: its flags that take a value, and how many operands of its own come first.
+
+class Wrapper:
+    def __init__(self, valued: str = "", operands: int = 0, other_uses: str = "") -> None:
+        self.valued = valued  # its flags that take a value
+        self.operands = operands  # how many of its own come before the command
+        self.other_uses = other_uses  # flags with which it does not just start the command in the same folder
+
+
+# These start the command as it would start without them: as the same user, and with the same PATH.
+_TRANSPARENT = {
+    **dict.fromkeys(("nohup", "builtin", "setsid", "unbuffer", "chronic", "noglob"), Wrapper()),
+    **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", operands=1)),
+    **dict.fromkeys(("taskset", "chrt"), Wrapper(operands=1)),
+    "caffeinate": Wrapper("-t -w"),
+    "command": Wrapper(other_uses="-v -V"),
+    "env": Wrapper("-u -C --unset --chdir", other_uses="-C --chdir -S --split-string"),
+    "exec": Wrapper("-a"),
+    "flock": Wrapper("-w -E --timeout", operands=1),
+    "ionice": Wrapper("-c -n --class --classdata"),
+    "nice": Wrapper("-n --adjustment"),
+    "stdbuf": Wrapper("-i -o -e"),
+    "strace": Wrapper("-e -o -p -s"),
+    "time": Wrapper("-f -o --format --output"),
+}
+_UV = Wrapper("--with --python -p --project --directory --group --extra --package --env-file --from")
+# By the words that start each.
 _PREFIXES = {
-    **dict.fromkeys(("nohup", "builtin", "command", "busybox", "setsid", "unbuffer", "chronic", "noglob"), ("", 0)),
-    **dict.fromkeys(("bundle exec", "poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), ("", 0)),
-    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bun x", "bunx", "pipx run"), ("", 0)),
-    **dict.fromkeys(("cross-env", "fakeroot", "pkexec", "proxychains", "op run", "doppler run"), ("", 0)),
-    **dict.fromkeys(("npx", "npm exec"), ("-p --package -w --workspace", 0)),
-    **dict.fromkeys(("timeout", "gtimeout"), ("-s --signal -k --kill-after", 1)),
-    **dict.fromkeys(("direnv exec", "aws-vault exec", "taskset", "chrt"), ("", 1)),
-    **dict.fromkeys(("uv run", "uvx"), (_UV, 0)),
-    "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir", 0),
-    "doas": ("-u -C", 0),
-    "env": ("-u -C --unset --chdir", 0),
-    "exec": ("-a", 0),
-    "time": ("-f -o --format --output", 0),
-    "nice": ("-n --adjustment", 0),
-    "ionice": ("-c -n --class --classdata", 0),
-    "stdbuf": ("-i -o -e", 0),
-    "caffeinate": ("-t -w", 0),
-    "strace": ("-e -o -p -s", 0),
-    "sshpass": ("-p -f", 0),
-    "flock": ("-w -E --timeout", 1),
-    "conda run": ("-n -p --name --prefix", 0),
-    "dotenv": ("-e -f -v -c", 0),
+    **_TRANSPARENT,
+    **dict.fromkeys(("bundle exec", "poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), Wrapper()),
+    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bun x", "bunx", "pipx run"), Wrapper()),
+    **dict.fromkeys(("busybox", "cross-env", "fakeroot", "pkexec", "proxychains", "op run", "doppler run"), Wrapper()),
+    **dict.fromkeys(("npx", "npm exec"), Wrapper("-p --package -w --workspace")),
+    **dict.fromkeys(("direnv exec", "aws-vault exec"), Wrapper(operands=1)),
+    **dict.fromkeys(("uv run", "uvx"), _UV),
+    "conda run": Wrapper("-n -p --name --prefix"),
+    "doas": Wrapper("-u -C"),
+    "dotenv": Wrapper("-e -f -v -c"),
+    "sshpass": Wrapper("-p -f"),
+    "sudo": Wrapper("-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir"),
 }
 WRAPPERS = {words.split()[0] for words in _PREFIXES}
 
@@ -47,16 +61,40 @@ _CONTAINER_VALUED = (
 )
 
 
+def program_index(words: list[str]) -> int:
+    """Where the program stands, behind assignments and transparent wrappers such as `timeout -k 2 5`."""
+    index = 0
+    while index < len(words) - 1:
+        name, is_assignment, _ = words[index].partition("=")
+        if is_assignment and name.isidentifier():
+            index += 1
+            continue
+        wrapper = _TRANSPARENT.get(words[index].rpartition("/")[2])
+        if not wrapper:
+            break
+        options, command = _split(wrapper, words[index + 1 :])
+        if not command or command[0].startswith("-") or options.has(wrapper.other_uses):
+            break
+        index = len(words) - len(command)
+    return index
+
+
+def _split(wrapper: Wrapper, arguments: list[str]) -> tuple[Options, list[str]]:
+    """A wrapper's own options, and the command."""
+    options = Options(arguments, wrapper.valued, stop_at_operand=True)
+    command = options.operands[wrapper.operands :]
+    if command[:1] in (["--"], ["-"]):
+        del command[0]
+    return options, command
+
+
 def wrapped(run: Run) -> Run | None:
     """The run that `sudo`, `env`, `npx` and their like stand in front of."""
     has_verb = run.program not in _PREFIXES
-    row = _PREFIXES.get(" ".join([run.program, *run.args[:has_verb]]))
-    if not row:
+    wrapper = _PREFIXES.get(" ".join([run.program, *run.args[:has_verb]]))
+    if not wrapper:
         return None
-    options = Options(run.args[has_verb:], row[0], stop_at_operand=True)
-    words = options.operands[row[1] :]
-    if words[:1] in (["--"], ["-"]):
-        del words[0]
+    options, words = _split(wrapper, run.args[has_verb:])
     if run.program == "command" and options.has("-v -V"):
         words = []
     elif run.program == "flock" and words[:1] == ["-c"]:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from claude_hooks.changes.documents import edited
 from claude_hooks.changes.plan import Plan
-from claude_hooks.doctor.finding import Finding, Fix
+from claude_hooks.doctor.problem import Fix
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.files import decode
 from claude_hooks.jsontext.document import JsonPath
 from claude_hooks.jsontext.edits import Insert, Splice, splice
@@ -32,8 +33,8 @@ def apply_to_file(plan: Plan, snapshot: Snapshot, path: Path, findings: list[Fin
         text = splice(saved.text, [each for finding in done for each in fix_of(finding).splices])
         plan.write(path, saved._replace(text=text).encode(), anywhere=anywhere)
     elif source and (done := _apart_in_value([finding for finding in findings if fix_of(finding).edits])):
-        if source.text_faults:
-            raise Refusal("the file must be valid JSON first")
+        if source.text_violations:
+            raise CommandError("the file must be valid JSON first")
         text = edited(source, *(edit for finding in done for edit in fix_of(finding).edits)).text
         plan.write(path, saved._replace(text=text).encode(), anywhere=anywhere)
     if modes := [finding for finding in findings if fix_of(finding).make_executable]:

@@ -2,11 +2,11 @@
 
 import re
 
-from claude_hooks.doctor import hooks
-from claude_hooks.doctor.code import Code
-from claude_hooks.doctor.code_rules import is_async
-from claude_hooks.doctor.hook_code import Launch, scopes
-from claude_hooks.doctor.reading.facts import HOLE, Call, Output
+from claude_hooks.doctor.analysis import hooks
+from claude_hooks.doctor.analysis.code import Code
+from claude_hooks.doctor.analysis.guards import is_async
+from claude_hooks.doctor.analysis.hook_code import Launch, scopes, started_by
+from claude_hooks.doctor.analysis.reading.facts import HOLE, Call, Output
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.scripts import language_of
 from claude_hooks.settings.source import Hook
@@ -37,7 +37,7 @@ def may_approve(snapshot: Snapshot, hook: Hook) -> bool:
     # When the model of a prompt or agent hook agrees, the client still asks.
     if hook.event not in _EVENTS_THAT_TAKE_APPROVAL or is_async(hook) or kind in ("prompt", "agent"):
         return False
-    launches = hooks.started_by(snapshot, hook)
+    launches = started_by(snapshot, hook)
     if kind != "command" or not launches or _spells_approval(hooks.code(snapshot, hook)):
         return True
     command = launches[0].command
@@ -71,8 +71,8 @@ def _may_start_unread_code(launch: Launch) -> bool:
 
 def _template_may_approve(snapshot: Snapshot, hook: Hook, name: str) -> bool:
     """No built-in template ever answers allow. One of the user's own is judged by its files."""
-    from claude_hooks.install.catalogue import BUILT_IN
-    from claude_hooks.install.inspecting import expected_files, names_below
+    from claude_hooks.install.templates.catalogue import BUILT_IN
+    from claude_hooks.install.templates.inspecting import expected_files, names_below
 
     if (BUILT_IN / name).is_dir():
         return False

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claude_hooks import shell
-from claude_hooks.dispatch import matchers
-from claude_hooks.dispatch.matcher_flaws import why_never_fires
-from claude_hooks.doctor import hooks
-from claude_hooks.doctor.code import Script
-from claude_hooks.doctor.hook_code import Launch
+from claude_hooks.dispatch.matching import matchers
+from claude_hooks.dispatch.matching.matcher_problems import why_never_fires
+from claude_hooks.doctor.analysis import guards, hooks
+from claude_hooks.doctor.analysis.code import Script
+from claude_hooks.doctor.analysis.hook_code import Launch, started_by
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.scripts import fill_placeholders
 from claude_hooks.settings.source import Hook
@@ -43,7 +43,7 @@ class Version(NamedTuple):
 
     @property
     def launches(self) -> list[Launch]:
-        return hooks.started_by(self.snapshot, self.hook)
+        return started_by(self.snapshot, self.hook)
 
     @property
     def scripts(self) -> dict[Path, Script]:
@@ -104,7 +104,7 @@ def _cuts_guard_short(old: Version, new: Version) -> bool:
     """A guard that times out lets the call through."""
     default = EVENTS[old.hook.event].timeout
     is_shorter = new.hook.handler.get("timeout", default) < old.hook.handler.get("timeout", default)
-    may_refuse = old.hook.handler["type"] != "command" or hooks.is_guard(old.snapshot, old.hook)
+    may_refuse = old.hook.handler["type"] != "command" or guards.is_guard(old.snapshot, old.hook)
     return bool(is_shorter and may_refuse and EVENTS[old.hook.event].blocks)
 
 
@@ -191,7 +191,7 @@ def _value(launch: Launch, word: shell.Word) -> str:
 def _is_same_script(old: Script, new: Script) -> bool:
     if old.text == new.text:
         return True
-    needs_bash = any(kind.endswith("bashism") for kind, _ in old.facts.flaws)
+    needs_bash = any(kind.endswith("bashism") for kind, _ in old.facts.constructs)
     minds_its_shell = "BASH_VERSION" in old.text
     if old.shebang and old.shebang.strip() != new.shebang.strip() and (minds_its_shell or not needs_bash):
         return False
@@ -226,10 +226,10 @@ def is_kept_off(snapshot: Snapshot, script: Path) -> bool:
 
 def replaces_fallback(old: Version, new: Version) -> bool:
     """In `a.sh || b.sh` the hook works through `b.sh`, which no longer runs once `a.sh` starts."""
-    for launch, mended, fallback in zip(old.launches, new.launches, old.launches[1:], strict=False):
+    for launch, fixed, fallback in zip(old.launches, new.launches, old.launches[1:], strict=False):
         between = launch.command.text[launch.invocation.words[-1].end : fallback.invocation.words[0].start]
         is_real_fallback = fallback.invocation.program not in ("true", ":", "exit", "echo", "printf")
-        if "||" in between and is_real_fallback and _starts(mended) and not _starts(launch):
+        if "||" in between and is_real_fallback and _starts(fixed) and not _starts(launch):
             return True
     return False
 

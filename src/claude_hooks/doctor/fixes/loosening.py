@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from claude_hooks.dispatch.command_rules import pattern_matches
+from claude_hooks.dispatch.matching.command_rules import pattern_matches
 from claude_hooks.jsontext.document import lookup
 from claude_hooks.settings.permissions import split_rule
 from claude_hooks.spec import tools

@@ -13,14 +13,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.dispatch.firing import identity
-from claude_hooks.doctor import hooks
-from claude_hooks.doctor.finding import Finding
+from claude_hooks.dispatch.matching.firing import identity
+from claude_hooks.doctor.analysis import hooks
 from claude_hooks.doctor.fixes import behaviour
 from claude_hooks.doctor.fixes.approving import may_approve
 from claude_hooks.doctor.fixes.behaviour import Version
 from claude_hooks.doctor.fixes.loosening import InForce, Loosening, loosenings
 from claude_hooks.doctor.fixes.state import State
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.settings.source import Hook, Source
@@ -41,6 +41,8 @@ class Breach(NamedTuple):
 
 def new_errors(before: State, after: State, fixed: list[Finding]) -> Iterator[Breach]:
     """Breaches of the first promise. `fixed` are the findings of `before` whose fixes were made."""
+    for name in after.snapshot.failed_rules.keys() - before.snapshot.failed_rules.keys():
+        yield Breach(f"it would give a result that the rule {name} fails to check")
     for hook in after.snapshot.hooks:
         if (blocker := after.blocker(hook)) and not _blocked_already(before, after, hook):
             reason = f"it would wake {_name(after, hook)}, which blocks everything: {_describe(blocker)}"
@@ -48,7 +50,7 @@ def new_errors(before: State, after: State, fixed: list[Finding]) -> Iterator[Br
     # One that has just been fixed is no excuse for another with the same words.
     known = Counter(map(_error_key, before.all_findings)) - Counter(map(_error_key, fixed))
     for finding in after.all_findings:
-        if finding.rule.severity != "error":
+        if finding.severity != "error":
             continue
         known[_error_key(finding)] -= 1
         if known[_error_key(finding)] < 0:
@@ -121,12 +123,12 @@ def _is_valid(hook: Hook) -> bool:
     """Whether some call starts the hook, provided that its file loads and hooks are on."""
     if hook.dropped_by and not hook.source.dropped_by:
         return False
-    return hook.path not in _faulty_handlers(hook.source) and hooks.can_fire(hook)
+    return hook.path not in _invalid_handlers(hook.source) and hooks.can_fire(hook)
 
 
 @lru_cache(16)
-def _faulty_handlers(source: Source) -> set[JsonPath]:
-    return {entry.path for entry in source.validation.entries if entry.fault}
+def _invalid_handlers(source: Source) -> set[JsonPath]:
+    return {entry.path for entry in source.validation.entries if entry.violation}
 
 
 def _is_on(snapshot: Snapshot, hook: Hook) -> bool:
@@ -135,19 +137,19 @@ def _is_on(snapshot: Snapshot, hook: Hook) -> bool:
 
 
 def _why_hook_changes(before: State, after: State, hook: Hook) -> str | None:
-    mended = after.counterpart(hook, before)
-    if mended is None or not _is_valid(mended):
+    fixed = after.counterpart(hook, before)
+    if fixed is None or not _is_valid(fixed):
         return "it would no longer run"
-    if _is_on(before.whole, hook) and not _is_on(after.whole, mended):
+    if _is_on(before.whole, hook) and not _is_on(after.whole, fixed):
         return "it would be switched off"
-    old, new = Version(before.whole, hook), Version(after.whole, mended)
+    old, new = Version(before.whole, hook), Version(after.whole, fixed)
     if why := behaviour.why_does_less(old, new):
         return why
     if hook.source.dropped_by:
         return None
     replaced_before = before.whole.derived(_replacing_copies).get(id(hook.handler), [])
     known_copies = set(map(before.origin, replaced_before))
-    for copy in after.whole.derived(_replacing_copies).get(id(mended.handler), []):
+    for copy in after.whole.derived(_replacing_copies).get(id(fixed.handler), []):
         # The copy takes over only for the calls that both match.
         if after.origin(copy) not in known_copies:
             same_calls = Version(after.whole, copy._replace(group=hook.group))
@@ -193,12 +195,12 @@ def _is_marked_off(hook: Hook) -> bool:
 def changed_code(before: State, after: State) -> Iterator[Breach]:
     """The part of the second promise that also holds for a hook that does not run yet, as a later fix may wake it."""
     for hook in before.whole.hooks:
-        if mended := after.counterpart(hook, before):
-            yield from _changed_code_of(before, after, hook, mended)
+        if fixed := after.counterpart(hook, before):
+            yield from _changed_code_of(before, after, hook, fixed)
 
 
-def _changed_code_of(before: State, after: State, hook: Hook, mended: Hook) -> Iterator[Breach]:
-    old, new = Version(before.whole, hook), Version(after.whole, mended)
+def _changed_code_of(before: State, after: State, hook: Hook, fixed: Hook) -> Iterator[Breach]:
+    old, new = Version(before.whole, hook), Version(after.whole, fixed)
     if why := behaviour.why_runs_other_code(old, new):
         yield Breach(f"it would change {_name(before, hook)}: {why}", _subjects(before, hook))
     if behaviour.replaces_fallback(old, new):

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claude_hooks.changes.plan import Plan
-from claude_hooks.doctor.finding import Finding
-from claude_hooks.doctor.fixable import fixable
 from claude_hooks.doctor.fixes.applying import apply_to_file, fix_of
+from claude_hooks.doctor.fixes.fixable import fixable
 from claude_hooks.doctor.fixes.promises import Breach, changed_code, new_errors, new_risks
 from claude_hooks.doctor.fixes.state import State
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Look
-from claude_hooks.errors import Refusal
+from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.edits import Rename
 
 _MOST_ROUNDS = 24
@@ -54,7 +54,7 @@ class Search:
             offered = set(map(self.state.identity, self._offered()))
             pending = offered - self._holds.keys()
             if not pending and self._budget > 0:
-                # What stood in the way of a fix may have been mended since.
+                # What stood in the way of a fix may have been fixed since.
                 pending = {each for each in offered if self._holds[each].fixes_made < len(self.applied)}
             if not pending:
                 break
@@ -118,9 +118,9 @@ class Search:
         for path, own in by_file.items():
             try:
                 made += apply_to_file(plan, state.snapshot, path, own)
-            except Refusal as refusal:
+            except CommandError as error:
                 for finding in own:
-                    self._hold(state.identity(finding), str(refusal).removeprefix(f"{path}: "))
+                    self._hold(state.identity(finding), str(error).removeprefix(f"{path}: "))
         return made
 
     def _keep_if_sound(self, plan: Plan, made: list[Finding]) -> list[Breach]:

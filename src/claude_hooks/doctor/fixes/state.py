@@ -5,15 +5,15 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from claude_hooks.doctor import hooks
-from claude_hooks.doctor.code_rules import can_block
+from claude_hooks.doctor.analysis import hooks
+from claude_hooks.doctor.analysis.guards import can_block
 from claude_hooks.doctor.engine import diagnose
-from claude_hooks.doctor.finding import RULES, Finding
+from claude_hooks.doctor.problem import BREAKS_HOOK
+from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath
 from claude_hooks.settings.source import Hook, Source
 
-_DEADLY = ("file-dropped", "hook-dropped", "never-fires", "hook-fails", "fails-open", "blocks-everything")
 _Address = tuple[Path, JsonPath]
 # A fix changes a hook's text or its place, so each of these is tried in turn on the hooks that are left.
 _WAYS_TO_RECOGNISE: tuple[Callable[[Hook], Hashable], ...] = (
@@ -34,7 +34,7 @@ class State:
         self.snapshot = snapshot
         self.findings = diagnose(snapshot) if findings is None else findings
         # Also those that are switched off, which do the same harm. Fixes are checked without trial runs.
-        self.all_findings = [finding for finding in snapshot.findings if finding.rule.needs != "run"]
+        self.all_findings = [finding for finding in snapshot.findings if not finding.problem.is_from_trial]
         self._origins: dict[_Address, Hashable] = {_address(hook): _address(hook) for hook in self.whole.hooks}
 
     @cached_property
@@ -96,8 +96,10 @@ class State:
 
     def failures(self, hook: Hook) -> set[str]:
         """The rules that say that the hook does not work, or not always."""
-        deadly = (finding.rule for finding in self.about(hook) if finding.problem.effect in _DEADLY)
-        return {rule.name for rule in deadly if rule.severity != "note"}
+        return {finding.rule.name for finding in self._breaking(hook)}
+
+    def _breaking(self, hook: Hook) -> list[Finding]:
+        return [each for each in self.about(hook) if each.problem.effect in BREAKS_HOOK and each.severity != "note"]
 
     def sources_changed_since(self, before: "State") -> Iterator[tuple[Source, Source]]:
         """Each as it was and as it is."""
@@ -110,7 +112,7 @@ class State:
         """The hooks that work now, and did not before, or not always."""
         for hook in self.snapshot.derived(hooks.running):
             old, left = before.counterpart(hook, self), self.failures(hook)
-            if any(RULES[name].severity == "error" for name in left):
+            if any(finding.severity == "error" for finding in self._breaking(hook)):
                 continue
             if not old or not hooks.is_running(before.whole, old) or before.failures(old) - left:
                 yield hook

@@ -1,0 +1,80 @@
+"""Which hooks are guards, and where their code refuses."""
+
+import re
+from typing import Any
+
+from claude_hooks.doctor.analysis.code import Code
+from claude_hooks.doctor.analysis.hook_code import started_by
+from claude_hooks.doctor.analysis.reading.facts import HOLE, Exit, Facts, Output
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.settings.source import Hook
+from claude_hooks.spec.events import EVENTS
+
+# For code in which the readers cannot follow the value: another language, or one that passes through a variable.
+_EXIT_2 = r"\bexit[ (]*2\b"
+_YIELDS_2 = r"(?:=|\breturn|\belse|\?)[ (]*2\b"
+_DECIDES_TO_REFUSE = r"""(?:[dD]ecision|behavior)\\?["']?\]?\s*[:=]\s*\\?["'](?:deny|block)\b"""
+_PASSES_A_REFUSAL = r"""[(=]\s*["'](?:deny|block)["']"""
+
+
+def is_async(hook: Hook) -> bool:
+    return hook.handler.get("async") is True or hook.handler.get("asyncRewake") is True
+
+
+def can_block(hook: Hook) -> bool:
+    event = EVENTS.get(hook.event)
+    return bool(event and event.blocks and not is_async(hook))
+
+
+def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
+    """Whether a command hook is written to refuse something, on an event where that is possible."""
+    if not EVENTS[hook.event].blocks or hook.handler.get("type") != "command":
+        return False
+    if hook.handler.get("onFailure") == "block":
+        return True
+    for launch in started_by(snapshot, hook):
+        if _is_written_to_refuse(launch.command) or (launch.script and _is_written_to_refuse(launch.script)):
+            return True
+    return False
+
+
+def _is_written_to_refuse(code: Code) -> bool:
+    facts = code.facts
+    # A hook that exits 2 only when it crashes judges nothing.
+    if any(not step.context.handles_exception for step in refusals(facts)):
+        return True
+    if not facts.is_parsed:
+        return bool(re.search(f"{_EXIT_2}|{_DECIDES_TO_REFUSE}", code.without_comments))
+    if any(step.code is None for step in facts.exits) and re.search(_YIELDS_2, code.without_comments):
+        return True
+    if any(map(_has_open_decision, facts.outputs)):
+        return bool(re.search(f"{_DECIDES_TO_REFUSE}|{_PASSES_A_REFUSAL}", code.without_comments))
+    return False
+
+
+def _has_open_decision(output: Output) -> bool:
+    if output.stream != "stdout" or not output.is_json:
+        return False
+    return output.answer is None or HOLE in output.answer or decision(output.answer) == HOLE
+
+
+def decision(answer: dict[str, Any] | None) -> str | None:
+    """The verdict in an answer as it is written, valid or not."""
+    if not answer:
+        return None
+    word = answer.get("permissionDecision") or answer.get("behavior") or answer.get("decision")
+    if isinstance(word, str):
+        return word
+    inner = answer.get("hookSpecificOutput") or answer.get("decision")
+    return decision(inner) if isinstance(inner, dict) else None
+
+
+def refusals(facts: Facts) -> list[Exit | Output]:
+    """The places where the code exits 2, or answers with a denial or a block."""
+    exits = [step for step in facts.exits if step.code == 2]
+    answers = [output for output in facts.outputs if decision(output.answer) in ("block", "deny")]
+    return [*exits, *answers]
+
+
+def may_refuse(facts: Facts) -> bool:
+    return any(step.code in (2, None) for step in facts.exits) or any(output.is_json for output in facts.outputs)

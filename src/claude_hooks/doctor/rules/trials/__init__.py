@@ -1,0 +1,1 @@
+"""Rules that need a hook to be run, with `doctor --run`."""

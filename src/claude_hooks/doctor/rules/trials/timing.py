@@ -1,0 +1,80 @@
+"""Trial runs: time"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from claude_hooks.doctor.analysis.guards import can_block, is_async
+from claude_hooks.doctor.problem import Problem, at_field
+from claude_hooks.doctor.registry import code_rule
+from claude_hooks.doctor.rules.costs import failure
+from claude_hooks.doctor.rules.examples import example
+from claude_hooks.doctor.rules.trials.reporting import findings_about, first_problems, given
+from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.spec.events import EVENTS
+
+if TYPE_CHECKING:
+    from claude_hooks.doctor.analysis.trials import Run, Trial
+
+_SLOW_MS = 1000
+_FREQUENT_EVENTS = ("UserPromptSubmit", "PostToolBatch", "MessageDisplay", "SessionStart")
+
+
+@code_rule(
+    "warning",
+    needs="run",
+    bad=example("SessionStart", command="sleep 2 &"),
+    good=example("SessionStart", command="sleep 2 >/dev/null 2>&1 &"),
+)
+def trial_output_held_open(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook leaves a child running that holds its stdout or stderr open.
+
+    Claude Code waits for the output to end before it gives up. If a PreToolUse hook allows or rewrites the call,
+    that call is blocked.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        if not run.miss("held-pipes") or is_async(trial.hook):
+            return None
+        cost = "The session waits each time, and what the child prints later is lost."
+        remedy = "start the child with >/dev/null 2>&1 &"
+        return given(trial.hook, run, "a child of the hook keeps its output open", cost, remedy, "slow")
+
+    return first_problems(snapshot, judge)
+
+
+@code_rule("warning", needs="run", bad=example(command="sleep 1", timeout=0.2), good=example(timeout=5))
+def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook does not finish within its timeout.
+
+    Claude Code ends it and discards its answer, so a guard lets the call through.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook, miss = trial.hook, run.miss("timeout")
+        if not miss or any(one.problem.effect == "cut-off" for one in findings_about(snapshot, hook)):
+            return None
+        message = f"given {run.sample.label}, {miss.message}"
+        return failure(hook, at_field(hook, "command"), message, 'make it quicker, or raise "timeout"')
+
+    return first_problems(snapshot, judge, alone=False)
+
+
+@code_rule("note", needs="run", bad=example("SessionStart", command="sleep 1.1"), good=example("SessionStart"))
+def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook that the session waits for takes a second or more on a frequent event.
+
+    Any hook that is still running after 20 seconds is also reported, and ended.
+    """
+
+    def judge(trial: "Trial", run: "Run") -> Problem | None:
+        hook, unfinished = trial.hook, run.miss("gave-up")
+        is_frequent = EVENTS[hook.event].is_tool_event or hook.event in _FREQUENT_EVENTS
+        if is_async(hook) or run.miss("timeout") or not (unfinished or (is_frequent and trial.ms >= _SLOW_MS)):
+            return None
+        what = unfinished.message if unfinished else f"the hook takes {trial.ms / 1000:.1f} s"
+        remedy = (
+            "narrow its matcher, or make it quicker" if can_block(hook) else 'make it quicker, or set "async": true'
+        )
+        return given(hook, run, what, f"The session waits for it on each {hook.event}.", remedy, "slow")
+
+    return first_problems(snapshot, judge, alone=False)

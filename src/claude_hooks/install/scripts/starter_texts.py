@@ -1,0 +1,170 @@
+"""The text of a starter: an event's real input fields and a correct answer. It does nothing until filled in."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from claude_hooks.dispatch.matching import matchers
+from claude_hooks.dispatch.running import payloads
+from claude_hooks.spec import tools
+from claude_hooks.spec.event import Event
+from claude_hooks.spec.events import STOP_EVENTS, effects
+
+_READY_MADE = Path(__file__).with_name("worktree_starters")
+_READY_MADE_SUFFIXES = {"python": ".py.txt", "sh": ".sh.txt", "js": ".js.txt"}
+_REASON = "<reason>"
+_DULL_FIELDS = {"session_id", "prompt_id", "hook_event_name", "effort", "context_window", "tool_use_id", "model"}
+_SH_FIELD = """\
+# One field of the input, such as tool_input.command; empty if there is none.
+field() {
+  printf '%s' "$input" | python3 -c '
+import json, sys
+value = json.load(sys.stdin)
+for key in sys.argv[1].split("."):
+    value = value.get(key, "") if isinstance(value, dict) else ""
+print(value if isinstance(value, str) else json.dumps(value))' "$1"
+}"""
+
+
+class _Reply(NamedTuple):
+    effect: str
+    fields: dict[str, Any] | None = None
+    """Of `hookSpecificOutput`. Without them the reason goes to stderr, with exit code 2."""
+
+
+def _reply(event: Event) -> _Reply | None:
+    if event.name == "PreToolUse":
+        return _Reply(
+            "the call is denied, and Claude is told why",
+            {"permissionDecision": "deny", "permissionDecisionReason": _REASON},
+        )
+    if event.name == "PermissionRequest":
+        return _Reply("the call is denied without asking you", {"decision": {"behavior": "deny", "message": _REASON}})
+    if event.name == "MessageDisplay":
+        return _Reply("it is shown in place of the text", {"displayContent": _REASON})
+    if event.blocks:
+        return _Reply(event.blocks)
+    return _Reply("Claude is told it", {"additionalContext": _REASON}) if effects(event.name).takes_context else None
+
+
+def starter_text(event: Event, lang: str, matcher: str | None) -> str:
+    if event.replaces_builtin:
+        # Doing nothing would break these, so their starters do what the client would have done.
+        return (_READY_MADE / f"{event.name}{_READY_MADE_SUFFIXES[lang]}").read_text(encoding="utf-8")
+    write = {"python": _python, "sh": _sh, "js": _javascript}[lang]
+    return "\n".join(write(event, matcher, _reply(event))) + "\n"
+
+
+def _named_tools(event: Event, matcher: str | None) -> list[str]:
+    if not event.is_tool_event or matchers.classify(event, matcher) == "everything":
+        return []
+    matched = [tool for tool in event.values or tools.TOOLS if matchers.matches(event, matcher, tool)]
+    return sorted(matched, key=lambda tool: tool not in tools.INPUT_FIELDS)
+
+
+def _tool_fields(event: Event, matcher: str | None, comment: str) -> Iterator[str]:
+    """Comment lines with the fields of `tool_input`, for each tool that the matcher names."""
+    described = [tool for tool in _named_tools(event, matcher) if tool in tools.INPUT_FIELDS]
+    if described:
+        yield f"\n{comment} The fields of tool_input:"
+    for tool in described:
+        required = tools.REQUIRED_FIELDS.get(tool, tools.INPUT_FIELDS[tool])
+        optional = [name for name in tools.INPUT_FIELDS[tool] if name not in required]
+        yield f"{comment}   {tool}: {', '.join(required)}"
+        if optional:
+            yield f"{comment}     optional: {', '.join(optional)}"
+
+
+def _example_tool(event: Event, matcher: str | None) -> str | None:
+    if named := _named_tools(event, matcher):
+        return named[0]
+    if event.is_tool_event and matcher and "mcp__" in matcher:
+        return "mcp__server__tool"
+    return None
+
+
+def _examples(event: Event, matcher: str | None) -> dict[str, str]:
+    sample = payloads.build(event, Path("/project"), _example_tool(event, matcher))
+    sample["transcript_path"] = "/path/to/session.jsonl"
+    texts = {name: json.dumps(value) for name, value in sample.items() if name not in _DULL_FIELDS}
+    return {name: text if len(text) < 70 else text[:66] + " ..." for name, text in texts.items()}
+
+
+def _answer(event: Event, fields: dict[str, Any]) -> str:
+    return json.dumps({"hookEventName": event.name, **fields})
+
+
+def _python(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str]:
+    yield f'#!/usr/bin/env python3\n"""{event.name}: {event.when}.\n\nTry it: claude-hooks test {event.name}\n"""\n'
+    yield "import json\nimport sys\n\ndata = json.load(sys.stdin)"
+    yield from (f'{name} = data.get("{name}")  # {text}' for name, text in _examples(event, matcher).items())
+    yield from _tool_fields(event, matcher, "#")
+    if event.name in STOP_EVENTS:
+        yield "\nif stop_hook_active:  # Claude was sent back once already; doing so again could loop.\n    sys.exit(0)"
+    if not reply:
+        yield "\n# Your work goes here. This event only reports what happened."
+        return
+    yield f'\n# Your check goes here. If it sets a reason, {reply.effect}.\nreason = ""\n\nif reason:'
+    if reply.fields:
+        yield "    answer = " + _answer(event, reply.fields).replace(f'"{_REASON}"', "reason")
+        yield '    print(json.dumps({"hookSpecificOutput": answer}))'
+    else:
+        yield "    print(reason, file=sys.stderr)\n    sys.exit(2)"
+
+
+def _sh(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str]:
+    yield f"#!/bin/sh\n# {event.name}: {event.when}.\n# Try it: claude-hooks test {event.name}"
+    yield f"input=$(cat)\n\n{_SH_FIELD}\n"
+    yield from (f"# {name}=$(field {name})  # {text}" for name, text in _examples(event, matcher).items())
+    yield from _tool_fields(event, matcher, "#")
+    if event.name in STOP_EVENTS:
+        yield "\n# Claude was sent back once already; doing so again could loop."
+        yield '[ "$(field stop_hook_active)" = true ] && exit 0'
+    if not reply:
+        yield "\n# Your work goes here. This event only reports what happened."
+        return
+    yield f'\n# Your check goes here. If it sets a reason, {reply.effect}.\nreason=""\n\nif [ -n "$reason" ]; then'
+    if reply.fields:
+        yield """  text=$(python3 -c 'import json, sys; print(json.dumps(sys.argv[1]))' "$reason")"""
+        answer = _answer(event, reply.fields).replace(f'"{_REASON}"', "%s")
+        yield f"""  printf '{{"hookSpecificOutput": {answer}}}\\n' "$text"\nfi"""
+    else:
+        yield """  printf '%s\\n' "$reason" >&2\n  exit 2\nfi"""
+
+
+def _javascript(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str]:
+    """Without `import`, `require` or a top-level `await`, it runs both as an ES module and as CommonJS."""
+    yield f"#!/usr/bin/env node\n// {event.name}: {event.when}.\n// Try it: claude-hooks test {event.name}"
+    yield '// Load a module with `await import("node:fs")`, which works whatever package.json says.\n'
+    yield "async function main() {"
+    yield '  let input = "";'
+    yield '  for await (const chunk of process.stdin.setEncoding("utf8")) input += chunk;'
+    yield "  const data = JSON.parse(input);"
+    for name, text in _examples(event, matcher).items():
+        # The answer has a variable named reason, and JavaScript allows no second one.
+        variable = "given_reason" if name == "reason" else name
+        yield f"  const {variable} = data.{name}; // {text}"
+    yield from _tool_fields(event, matcher, "  //")
+    if event.name in STOP_EVENTS:
+        yield "\n  // Claude was sent back once already; doing so again could loop."
+        yield "  if (stop_hook_active) return;"
+    if reply:
+        yield from _javascript_reply(event, reply)
+    else:
+        yield "\n  // Your work goes here. This event only reports what happened."
+    yield "}\n\nmain();"
+
+
+def _javascript_reply(event: Event, reply: _Reply) -> Iterator[str]:
+    yield f"\n  // Your check goes here. If it sets a reason, {reply.effect}."
+    yield '  let reason = "";\n'
+    yield "  if (reason) {"
+    if reply.fields:
+        answer = _answer(event, reply.fields).replace(f'"{_REASON}"', "reason")
+        yield f"    const answer = {answer};"
+        yield "    console.log(JSON.stringify({ hookSpecificOutput: answer }));"
+    else:
+        yield "    console.error(reason);"
+        yield "    process.exitCode = 2;"
+    yield "  }"

@@ -1,0 +1,1 @@
+"""Templates: the catalogue, their commands and files, and adding or updating them."""

@@ -1,12 +1,15 @@
 """What holds for every command."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 
 import pytest
 
 from claude_hooks import __version__
+from claude_hooks.install.templates import generated
+from claude_hooks.install.templates.bundles import digest
 from support.world import REPOSITORY, SETTINGS, TOOL, hooks
 
 LAYERS = ["cli", "wizard", "operations", "report", "doctor", "install", "changes", "dispatch", "git", "programs"]
@@ -89,3 +92,21 @@ def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time(world, 
             True,
             False,
         )
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {}
+    for root in (REPOSITORY / "src", *REPOSITORY.glob("templates/*")):
+        modules |= {".".join(path.relative_to(root).with_suffix("").parts): path for path in root.rglob("*.py")}
+    imports = {name: set() for name in modules}
+    for name, path in modules.items():
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                imports[name] |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+    assert len(list(graphlib.TopologicalSorter(imports).static_order())) > len(modules)
+
+
+def test_a_changed_runtime_has_a_new_version():
+    lines = (REPOSITORY / "tests/cases/runtime-digests.tsv").read_text().splitlines()
+    assert lines[-1].split("\t") == [__version__, digest(generated.runtime())]
+    assert len({line.split("\t")[0] for line in lines}) == len(lines)

@@ -1,1 +1,4 @@
-"""Rules about the commands and scripts of hooks."""
+"""Rules about the commands and scripts of hooks.
+
+The first line of a module's docstring is a heading in the manual, which several modules may share.
+"""

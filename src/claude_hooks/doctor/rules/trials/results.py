@@ -7,44 +7,45 @@ from typing import TYPE_CHECKING
 from claude_hooks.doctor.analysis import phrases, printed_answers
 from claude_hooks.doctor.analysis.guards import can_block, is_async
 from claude_hooks.doctor.analysis.hook_code import uses
-from claude_hooks.doctor.problem import Problem, at_field
+from claude_hooks.doctor.problem import Problem
 from claude_hooks.doctor.registry import code_rule, trial_check
-from claude_hooks.doctor.rules.costs import excerpt, failure, open_effect
+from claude_hooks.doctor.rules.costs import excerpt, open_effect
 from claude_hooks.doctor.rules.examples import example, guard, with_script
-from claude_hooks.doctor.rules.trials.reporting import findings_about, first_problems, given
+from claude_hooks.doctor.rules.trials import error_output
+from claude_hooks.doctor.rules.trials.reporting import (
+    first_problems,
+    is_reported,
+    trial_failure,
+    trial_problem,
+)
 from claude_hooks.doctor.snapshot import Snapshot
+from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import STOP_EVENTS, effects
 
 if TYPE_CHECKING:
     from claude_hooks.doctor.analysis.trials import Run, Trial
 
-_BROKEN = (
-    r"(?m)command not found|: not found$|^Traceback \(most|^\w*Error\b.*\n\s+at |^jq: (?:parse )?error|^parse error"
-    r"|^(?!\s)(?:\S.*: (?:line )?\d+: .*(?i:syntax error|unbound var|parameter not set|bad subst|operator|expected"
-    r"|Argument list too|No such (?:file|device)|cannot (?:open|create)|Permission denied)"
-    r"|usage: .*(?:\n.*)*: error:|grep: (?:Un|Inv|Trail))"
-    r"|^sed: can't read|^\w+: (?:invalid|illegal|unrecognized) option"
-)
-_ABOUT_OUR_FILE = r"outside (?:of )?(?:the )?(?:repo|project|base|root)|not in the subpath"
+_FAILURE_KINDS = ("not-started", "not-found", "not-executable", "exit-code", "flood")
+_ANSWER_FIELD = r'"(?:decision|systemMessage)"'
+_ANSWER_LENGTH = 500
+"""How much of the end of stdout is searched for an answer's fields."""
+_UNQUOTED_EXPORT = r"""(?m)^export (\w+)=[^\s"'\\(`;]+ +(?![ #;&|]|\w+=)."""
+"""A bare value, then a word that is no comment, operator or further assignment."""
+_FEWEST_REFUSED_SAMPLES = 3
 
 
-def _complaint(run: "Run") -> str:
-    """The line of stderr that says most."""
-    lines = [line for line in run.result.stderr.splitlines() if line.strip()]
-    telling = [line for line in lines if re.search(r"(?i)error\b|not found|no such", line) and line[0] != " "]
-    return f": {excerpt((telling or lines)[-1], 160)}" if lines else " and prints no error"
-
-
-def _through_helper(text: str, event: str = "PreToolUse") -> dict[str, object]:
-    """An example whose violation is in a second file, where reading does not look."""
+def _in_sourced_file(text: str, event: str = "PreToolUse") -> dict[str, object]:
+    """An example whose code is in a second file, so that only a trial run finds its problem."""
     return with_script('. "$CLAUDE_PROJECT_DIR"/lib.sh', event) | {"lib.sh": text + "\n"}
 
 
-_HEALTHY = _through_helper(guard())
+_HEALTHY = _in_sourced_file(guard())
 
 
 @trial_check(
-    "refusal-does-not-block", bad=_through_helper(guard('echo "Blocked: rm -rf" >&2\n  exit 1')), good=_HEALTHY
+    "refusal-does-not-block",
+    bad=_in_sourced_file(guard('echo "Blocked: rm -rf" >&2\n  exit 1')),
+    good=_HEALTHY,
 )
 def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
     """`doctor --run` also reports this: a hook objects to a sample call, but does not block it.
@@ -53,60 +54,106 @@ def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        code, said = run.result.exit_code, run.result.stderr.strip() or run.result.stdout.strip()
-        if run.sample.kind != "refusable" or not can_block(trial.hook) or run.answer.decision or code is None:
+        hook, result = trial.hook, run.result
+        if run.sample.kind != "refusable" or not can_block(hook):
             return None
-        is_alone = code != 0 and trial.runs[0].result.exit_code == 0 and not re.search(_BROKEN, said)
-        is_verdict = phrases.objects(said) and run.miss("unseen-output") and not trial.runs[0].miss("unseen-output")
-        if not (is_alone or is_verdict or phrases.claims_a_block(said)):
+        if run.answer.decision or result.exit_code is None:
             return None
-        what = f"the hook exits {code}" + (f" with {excerpt(said)}" if said else "")
-        remedy = (
-            'answer with "decision": {"behavior": "deny"}' if trial.hook.event == "PermissionRequest" else "exit with 2"
+        printed = result.stderr.strip() or result.stdout.strip()
+        if not _tries_to_refuse(trial, run, printed):
+            return None
+        outcome = f"the hook exits {result.exit_code}"
+        if printed:
+            outcome += f" with {excerpt(printed)}"
+        remedy = "exit with 2"
+        if hook.event == "PermissionRequest":
+            remedy = 'answer with "decision": {"behavior": "deny"}'
+        cost = "The call goes ahead."
+        return trial_problem(
+            hook, run, outcome=outcome, cost=cost, remedy=remedy, effect="fails-open"
         )
-        return given(trial.hook, run, what, "The call goes ahead.", remedy, "fails-open")
 
     return first_problems(snapshot, judge)
 
 
-@code_rule("warning", needs="run", bad=_through_helper('set -u\necho "$BRANCH"'), good=_HEALTHY)
+def _tries_to_refuse(trial: "Trial", run: "Run", printed: str) -> bool:
+    if phrases.claims_a_block(printed):
+        return True
+    # Otherwise it must treat this sample differently from the first, which is an ordinary call.
+    ordinary = trial.runs[0]
+    fails_only_here = run.result.exit_code != 0 and ordinary.result.exit_code == 0
+    if fails_only_here and not error_output.has_program_error(printed):
+        return True
+    prints_only_here = bool(run.miss("unseen-output")) and not ordinary.miss("unseen-output")
+    return prints_only_here and phrases.objects(printed)
+
+
+@code_rule("warning", needs="run", bad=_in_sourced_file('set -u\necho "$BRANCH"'), good=_HEALTHY)
 def trial_crash(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook fails on a sample event.
 
-    It exits with a code other than 0 and 2, or its stderr has an error of the shell, Python, Node or jq.
+    It exits with a code other than 0 and 2, or its stderr has an error from the shell, Python, Node
+    or jq.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        hook, result = trial.hook, run.result
-        miss = run.miss("not-started", "not-found", "not-executable", "exit-code", "flood")
-        # After a tool call or a turn, exit 2 with a traceback is a report on the user's code.
-        is_report = result.exit_code == 2 and hook.event not in ("PreToolUse", "UserPromptSubmit")
-        is_broken = (
-            not is_report
-            and not printed_answers.has_effect(run.answer._replace(decision=None))
-            and re.search(_BROKEN, result.stderr)
-        )
-        if not (miss or is_broken) or not run.sample.is_faithful or re.search(_ABOUT_OUR_FILE, result.stderr):
+        hook = trial.hook
+        if not _has_crashed(hook, run):
             return None
-        if miss and miss.kind == "exit-code" and run.answer.decision == "block" and not is_broken:
-            return None
-        ending = (
-            miss.message if miss and result.exit_code is None else f"the hook exits {result.exit_code}{_complaint(run)}"
-        )
-        message, remedy = f"given {run.sample.label}, {ending}", f"see it fail with claude-hooks test {hook.event}"
-        problem = failure(hook, at_field(hook, "command"), message, remedy, result.exit_code or 1)
-        if result.exit_code == 0 or run is not trial.runs[0]:
-            effect = None if run.answer.decision else open_effect(hook)
-            return problem._replace(cost="The hook does not do its work on such an event.", effect=effect)
-        return problem
+        remedy = f"see it fail with claude-hooks test {hook.event}"
+        exit_code = run.result.exit_code or 1
+        outcome = _describe_crash(run)
+        problem = trial_failure(hook, run, outcome=outcome, remedy=remedy, exit_code=exit_code)
+        fails_on_ordinary_event = run is trial.runs[0] and run.result.exit_code != 0
+        if fails_on_ordinary_event:
+            return problem
+        cost = "The hook does not do its work on such an event."
+        effect = None if run.answer.decision else open_effect(hook)
+        return problem._replace(cost=cost, effect=effect)
 
     return first_problems(snapshot, judge)
 
 
-_DENY = """echo '{"decision": "block", "reason": "No rm -rf."}'"""
+def _has_crashed(hook: Hook, run: "Run") -> bool:
+    if not run.sample.is_faithful or error_output.objects_to_sample_file(run.result.stderr):
+        return False
+    if _prints_error_of_its_own(hook, run):
+        return True
+    cause = run.miss(*_FAILURE_KINDS)
+    if cause is None:
+        return False
+    blocks_anyway = cause.kind == "exit-code" and run.answer.decision == "block"
+    return not blocks_anyway
 
 
-@trial_check("invalid-answer", bad=_through_helper("echo Welcome\n" + guard(_DENY)), good=_through_helper(guard(_DENY)))
+def _prints_error_of_its_own(hook: Hook, run: "Run") -> bool:
+    # After a tool call or a turn, exit 2 with a traceback is a report on the user's code.
+    if run.result.exit_code == 2 and hook.event not in ("PreToolUse", "UserPromptSubmit"):
+        return False
+    # A decision does not show that the hook works, since a crash with exit 2 gives one too.
+    if printed_answers.has_effect(run.answer._replace(decision=None)):
+        return False
+    return error_output.has_program_error(run.result.stderr)
+
+
+def _describe_crash(run: "Run") -> str:
+    exit_code = run.result.exit_code
+    cause = run.miss(*_FAILURE_KINDS)
+    if cause and exit_code is None:
+        return cause.message
+    if line := error_output.most_telling_line(run.result.stderr):
+        return f"the hook exits {exit_code}: {excerpt(line, 160)}"
+    return f"the hook exits {exit_code} and prints no error"
+
+
+_ANSWERING_GUARD = guard("""echo '{"decision": "block", "reason": "No rm -rf."}'""")
+
+
+@trial_check(
+    "invalid-answer",
+    bad=_in_sourced_file("echo Welcome\n" + _ANSWERING_GUARD),
+    good=_in_sourced_file(_ANSWERING_GUARD),
+)
 def invalid_answer(snapshot: Snapshot) -> Iterator[Problem]:
     """`doctor --run` also reports this: a hook gives an answer that Claude Code rejects or ignores.
 
@@ -114,109 +161,165 @@ def invalid_answer(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        miss, hook = printed_answers.answer_problem(run.answer), trial.hook
-        if miss is None or (run.result.exit_code == 2 and run.result.stderr.strip()):
+        cause = printed_answers.answer_problem(run.answer)
+        blocks_with_reason = run.result.exit_code == 2 and run.result.stderr.strip()
+        if cause is None or blocks_with_reason:
             return None
-        is_quoted = (
-            miss.kind == "text-around-json" and run.answer.context and "hookSpecificOutput" not in run.result.stdout
+        if cause.kind == "text-around-json" and _is_context_that_quotes_json(run):
+            return None
+        return trial_problem(
+            trial.hook,
+            run,
+            outcome=f"{cause.message}: {excerpt(run.result.stdout, 60)}",
+            cost="The answer has no effect.",
+            remedy="print one valid JSON object to stdout, and nothing else",
+            effect=open_effect(trial.hook),
+            # The cause may lie outside the hook, as with a shell profile.
+            severity="warning",
         )
-        if is_quoted and not re.search(r'"(?:decision|systemMessage)"', run.result.stdout[-500:]):
-            return None
-        what = f"{miss.message}: {excerpt(run.result.stdout, 60)}"
-        remedy = "print one valid JSON object to stdout, and nothing else"
-        # The cause may lie outside the hook, as with a shell profile.
-        problem = given(hook, run, what, "The answer has no effect.", remedy, open_effect(hook))
-        return problem._replace(severity="warning")
 
     return first_problems(snapshot, judge)
 
 
-_EXPORT = """echo 'export EDITOR={}' >> "$CLAUDE_ENV_FILE\""""
+def _is_context_that_quotes_json(run: "Run") -> bool:
+    stdout = run.result.stdout
+    if not run.answer.context or "hookSpecificOutput" in stdout:
+        return False
+    return not re.search(_ANSWER_FIELD, stdout[-_ANSWER_LENGTH:])
+
+
+_EXPORT_EDITOR = """echo 'export EDITOR={}' >> "$CLAUDE_ENV_FILE\""""
 
 
 @trial_check(
     "environment-not-kept",
-    bad=example("SessionStart", command=_EXPORT.format("code --wait")),
-    good=example("SessionStart", command=_EXPORT.format('"code --wait"')),
+    bad=example("SessionStart", command=_EXPORT_EDITOR.format("code --wait")),
+    good=example("SessionStart", command=_EXPORT_EDITOR.format('"code --wait"')),
 )
 def unquoted_export(snapshot: Snapshot) -> Iterator[Problem]:
-    """`doctor --run` also reports this: a hook writes a value with a space to `$CLAUDE_ENV_FILE`, without quotes.
+    """`doctor --run` also reports this: a hook exports a value with a space, without quotes.
 
-    A shell reads that file before each of Claude's commands, and cuts the value at the space.
+    A shell reads `$CLAUDE_ENV_FILE` before each of Claude's commands, and cuts the value at the
+    space.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        found = re.search(r"""(?m)^export (\w+)=[^\s"'\\(`;]+ +(?![ #;&|]|\w+=).""", run.result.exported)
-        what, cost = f"the hook exports {found and found[1]} unquoted", "The value is cut at its first space."
-        return found and given(trial.hook, run, what, cost, "quote it, with printf %q or shlex.quote")
+        match = re.search(_UNQUOTED_EXPORT, run.result.exported)
+        if not match:
+            return None
+        return trial_problem(
+            trial.hook,
+            run,
+            outcome=f"the hook exports {match[1]} unquoted",
+            cost="The value is cut at its first space.",
+            remedy="quote it, with printf %q or shlex.quote",
+        )
 
     return first_problems(snapshot, judge)
 
 
-@trial_check("reason-not-seen", bad=_through_helper(guard("echo No.\n  exit 2")), good=_HEALTHY)
+@trial_check("reason-not-seen", bad=_in_sourced_file(guard("echo No.\n  exit 2")), good=_HEALTHY)
 def reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
     """`doctor --run` also reports this: a hook blocks a sample event, and no reason gets through.
 
-    With exit 2 the reason is read from stderr, and without one the block looks like a crash of the hook. A Stop hook's
-    block needs a `reason`, or Claude has nothing to do. Any other JSON refusal without a reason gets a note.
+    With exit 2 the reason is read from stderr, and without one the block looks like a crash of the
+    hook. A Stop hook's block needs a `reason`, or Claude has nothing to do. Any other JSON refusal
+    without a reason gets a note.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        miss = run.miss("block-without-reason")
-        if not miss:
+        cause = run.miss("block-without-reason")
+        if not cause:
             return None
-        remedy = "print the reason to stderr, or put it in the answer"
-        problem = given(trial.hook, run, miss.message, "Nobody learns what was wrong.", remedy, "unseen")
-        if run.result.exit_code == 2 or trial.hook.event in STOP_EVENTS:
-            return problem
-        return problem._replace(severity="note")
+        needs_reason = run.result.exit_code == 2 or trial.hook.event in STOP_EVENTS
+        return trial_problem(
+            trial.hook,
+            run,
+            outcome=cause.message,
+            cost="Nobody learns what was wrong.",
+            remedy="print the reason to stderr, or put it in the answer",
+            effect="unseen",
+            severity=None if needs_reason else "note",
+        )
 
     return first_problems(snapshot, judge)
+
+
+# The stray `|` makes the pattern match every command.
+_MATCHES_EVERYTHING = "jq .tool_input.command | grep -qE 'rm -rf|'"
 
 
 @trial_check(
     "always-blocks",
-    bad=with_script(guard().replace("grep -q 'rm -rf'", "jq .tool_input.command | grep -qE 'rm -rf|'")),
+    bad=with_script(guard().replace("grep -q 'rm -rf'", _MATCHES_EVERYTHING)),
     good=_HEALTHY,
 )
 def blocks_everything(snapshot: Snapshot) -> Iterator[Problem]:
-    """`doctor --run` also reports this: a hook refuses every sample command or prompt, also the ordinary one.
+    """`doctor --run` also reports this: a hook refuses every sample, even the harmless one.
 
-    A hook that refuses one tool without looking at the call, or one behind an `if`, is taken to mean it.
+    That is reported for hooks that read the command or the prompt. A hook that refuses one tool
+    without looking at the call, or one behind an `if`, is left alone.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook = trial.hook
-        reads = {read.path[-1] for use in uses(snapshot) if use.hook is hook for read in use.facts.reads}
-        if hook.handler.get("if") or not can_block(hook) or not reads & {"command", "prompt"}:
+        if hook.handler.get("if") or not can_block(hook) or not _refuses_every_sample(trial):
             return None
-        if len(trial.runs) < 3 or any(other.answer.decision != "block" for other in trial.runs):
+        if not _reads_command_or_prompt(snapshot, hook):
             return None
-        what, cost = f"the hook refuses: {excerpt(run.answer.reason)}", "It refused every other sample too."
-        return given(hook, run, what, cost, "check the condition that leads to the refusal", "blocks-everything")
+        return trial_problem(
+            hook,
+            run,
+            outcome=f"the hook refuses: {excerpt(run.answer.reason)}",
+            cost="It refused every other sample too.",
+            remedy="check the condition that leads to the refusal",
+            effect="blocks-everything",
+        )
 
     return first_problems(snapshot, judge)
 
 
+def _refuses_every_sample(trial: "Trial") -> bool:
+    if len(trial.runs) < _FEWEST_REFUSED_SAMPLES:
+        return False
+    return all(run.answer.decision == "block" for run in trial.runs)
+
+
+def _reads_command_or_prompt(snapshot: Snapshot, hook: Hook) -> bool:
+    reads = [read for use in uses(snapshot) if use.hook is hook for read in use.facts.reads]
+    return any(read.path[-1] in ("command", "prompt") for read in reads)
+
+
+_DEMAND_TESTS = 'echo "Run the tests." >&2\nexit 2'
+_ALLOW_SECOND_STOP = '[ "$(jq .stop_hook_active)" = true ] && exit 0'
+
+
 @trial_check(
     "stop-hook-loops",
-    bad=_through_helper('echo "Run the tests." >&2\nexit 2', "Stop"),
-    good=_through_helper('[ "$(jq .stop_hook_active)" = true ] && exit 0\necho "Run the tests." >&2\nexit 2', "Stop"),
+    bad=_in_sourced_file(_DEMAND_TESTS, "Stop"),
+    good=_in_sourced_file(f"{_ALLOW_SECOND_STOP}\n{_DEMAND_TESTS}", "Stop"),
 )
 def stop_hook_loops(snapshot: Snapshot) -> Iterator[Problem]:
-    """`doctor --run` also reports this: a Stop hook keeps blocking while `stop_hook_active` is true.
+    """`doctor --run` also reports this: a Stop hook still blocks when `stop_hook_active` is true.
 
     Claude Code overrides it only after eight rounds.
     """
     from claude_hooks.doctor.analysis.trial_inputs import REPEATS
     from claude_hooks.doctor.analysis.trials import keeps_claude_working
 
-    def judge(trial: "Trial", run: "Run") -> Problem | None:
-        if sum(other.sample.kind == "repeated" and keeps_claude_working(other) for other in trial.runs) < REPEATS:
+    def judge(trial: "Trial", _: "Run") -> Problem | None:
+        repeats = [run for run in trial.runs if run.sample.kind == "repeated"]
+        blocked = [run for run in repeats if keeps_claude_working(run)]
+        if len(blocked) < REPEATS:
             return None
-        run = trial.runs[-1]
-        what, cost = f"the hook blocks {REPEATS} times in a row", "Each turn runs eight more rounds."
-        return given(trial.hook, run, what, cost, "exit 0 when stop_hook_active is true", "loops")
+        return trial_problem(
+            trial.hook,
+            trial.runs[-1],
+            outcome=f"the hook blocks {REPEATS} times in a row",
+            cost="Each turn runs eight more rounds.",
+            remedy="exit 0 when stop_hook_active is true",
+            effect="loops",
+        )
 
     return first_problems(snapshot, judge)
 
@@ -234,26 +337,45 @@ def trial_context_too_long(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        what, cost = f"the hook adds {len(run.answer.context):,} characters", "Claude gets only the first 2,000."
-        return run.miss("too-long") and given(trial.hook, run, what, cost, "keep it under 10,000", "cut-short")
+        if not run.miss("too-long"):
+            return None
+        return trial_problem(
+            trial.hook,
+            run,
+            outcome=f"the hook adds {len(run.answer.context):,} characters",
+            cost="Claude gets only the first 2,000.",
+            remedy="keep it under 10,000",
+            effect="cut-short",
+        )
 
-    return first_problems(snapshot, judge, alone=False)
+    return first_problems(snapshot, judge, skip_explained=False)
 
 
-@trial_check("unseen-output", bad=example("PostToolUse", command="date"), good=example("SessionStart", command="date"))
+@trial_check(
+    "unseen-output",
+    bad=example("PostToolUse", command="date"),
+    good=example("SessionStart", command="date"),
+)
 def output_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
-    """`doctor --run` adds a note for any text that a hook prints where it goes only to the debug log.
+    """`doctor --run` adds a note for any text from a hook that goes only to the debug log.
 
     That is harmless for a progress message, but not for advice that Claude should get.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook = trial.hook
-        is_known = any(one.problem.effect == "unseen" for one in findings_about(snapshot, hook))
-        if not run.miss("unseen-output") or is_known or is_async(hook) or not effects(hook.event).takes_context:
+        if not run.miss("unseen-output") or is_reported(snapshot, hook, "unseen"):
             return None
-        what = f"nobody sees {excerpt(run.result.stdout or run.result.stderr, 50)}"
-        remedy = 'answer with "additionalContext" for Claude, or "systemMessage" for the user'
-        return given(hook, run, what, "It goes only to the debug log.", remedy, "unseen")._replace(severity="note")
+        if is_async(hook) or not effects(hook.event).takes_context:
+            return None
+        return trial_problem(
+            hook,
+            run,
+            outcome=f"nobody sees {excerpt(run.result.stdout or run.result.stderr, 50)}",
+            cost="It goes only to the debug log.",
+            remedy='answer with "additionalContext" for Claude, or "systemMessage" for the user',
+            effect="unseen",
+            severity="note",
+        )
 
     return first_problems(snapshot, judge)

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from claude_hooks.doctor.analysis.guards import can_block, is_async
-from claude_hooks.doctor.problem import Problem, at_field
+from claude_hooks.doctor.problem import Problem
 from claude_hooks.doctor.registry import code_rule
-from claude_hooks.doctor.rules.costs import failure
 from claude_hooks.doctor.rules.examples import example
-from claude_hooks.doctor.rules.trials.reporting import findings_about, first_problems, given
+from claude_hooks.doctor.rules.trials.reporting import (
+    first_problems,
+    is_reported,
+    trial_failure,
+    trial_problem,
+)
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.spec.events import EVENTS
 
@@ -28,21 +32,31 @@ _FREQUENT_EVENTS = ("UserPromptSubmit", "PostToolBatch", "MessageDisplay", "Sess
 def trial_output_held_open(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook leaves a child running that holds its stdout or stderr open.
 
-    Claude Code waits for the output to end before it gives up. If a PreToolUse hook allows or rewrites the call,
-    that call is blocked.
+    Claude Code waits a while for the output to end, and then gives up. If a PreToolUse hook allows
+    or rewrites the call, that call is blocked.
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         if not run.miss("held-pipes") or is_async(trial.hook):
             return None
-        cost = "The session waits each time, and what the child prints later is lost."
-        remedy = "start the child with >/dev/null 2>&1 &"
-        return given(trial.hook, run, "a child of the hook keeps its output open", cost, remedy, "slow")
+        return trial_problem(
+            trial.hook,
+            run,
+            outcome="a child of the hook keeps its output open",
+            cost="The session waits each time, and what the child prints later is lost.",
+            remedy="start the child with >/dev/null 2>&1 &",
+            effect="slow",
+        )
 
     return first_problems(snapshot, judge)
 
 
-@code_rule("warning", needs="run", bad=example(command="sleep 1", timeout=0.2), good=example(timeout=5))
+@code_rule(
+    "warning",
+    needs="run",
+    bad=example(command="sleep 1", timeout=0.2),
+    good=example(timeout=5),
+)
 def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook does not finish within its timeout.
 
@@ -50,16 +64,21 @@ def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        hook, miss = trial.hook, run.miss("timeout")
-        if not miss or any(one.problem.effect == "cut-off" for one in findings_about(snapshot, hook)):
+        timeout = run.miss("timeout")
+        if not timeout or is_reported(snapshot, trial.hook, "cut-off"):
             return None
-        message = f"given {run.sample.label}, {miss.message}"
-        return failure(hook, at_field(hook, "command"), message, 'make it quicker, or raise "timeout"')
+        remedy = 'make it quicker, or raise "timeout"'
+        return trial_failure(trial.hook, run, outcome=timeout.message, remedy=remedy)
 
-    return first_problems(snapshot, judge, alone=False)
+    return first_problems(snapshot, judge, skip_explained=False)
 
 
-@code_rule("note", needs="run", bad=example("SessionStart", command="sleep 1.1"), good=example("SessionStart"))
+@code_rule(
+    "note",
+    needs="run",
+    bad=example("SessionStart", command="sleep 1.1"),
+    good=example("SessionStart"),
+)
 def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook that the session waits for takes a second or more on a frequent event.
 
@@ -67,14 +86,20 @@ def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        hook, unfinished = trial.hook, run.miss("gave-up")
-        is_frequent = EVENTS[hook.event].is_tool_event or hook.event in _FREQUENT_EVENTS
-        if is_async(hook) or run.miss("timeout") or not (unfinished or (is_frequent and trial.ms >= _SLOW_MS)):
+        hook = trial.hook
+        if is_async(hook) or run.miss("timeout"):
             return None
-        what = unfinished.message if unfinished else f"the hook takes {trial.ms / 1000:.1f} s"
-        remedy = (
-            "narrow its matcher, or make it quicker" if can_block(hook) else 'make it quicker, or set "async": true'
-        )
-        return given(hook, run, what, f"The session waits for it on each {hook.event}.", remedy, "slow")
+        is_frequent = EVENTS[hook.event].is_tool_event or hook.event in _FREQUENT_EVENTS
+        if unfinished := run.miss("gave-up"):
+            outcome = unfinished.message
+        elif is_frequent and trial.ms >= _SLOW_MS:
+            outcome = f"the hook takes {trial.ms / 1000:.1f} s"
+        else:
+            return None
+        remedy = 'make it quicker, or set "async": true'
+        if can_block(hook):
+            remedy = "narrow its matcher, or make it quicker"
+        cost = f"The session waits for it on each {hook.event}."
+        return trial_problem(hook, run, outcome=outcome, cost=cost, remedy=remedy, effect="slow")
 
-    return first_problems(snapshot, judge, alone=False)
+    return first_problems(snapshot, judge, skip_explained=False)

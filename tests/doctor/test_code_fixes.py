@@ -3,9 +3,17 @@
 import pytest
 
 from support.diagnosis import findings, found, lay_out
-from support.twins import BASH, JS_READ, PY, SH, Twins
+from support.twins import hook_files
 from support.world import SETTINGS
 
+# A script is its file's name on the first line, and then its text.
+SH = "hook.sh\n#!/bin/bash\n"
+PY = "hook.py\n#!/usr/bin/env python3\nimport json, os, re, subprocess, sys\n"
+JS_READ = """hook.js
+#!/usr/bin/env node
+const fs = require('fs');
+const event = JSON.parse(fs.readFileSync(0, 'utf8'));
+"""
 CHECK = "if grep -q touch; then\n  echo 'No touching' >&2\n  exit 2\nfi"
 GUARD = SH + CHECK
 TOUCH = ("Bash", {"command": "touch ran"})
@@ -23,8 +31,13 @@ DEAD_GUARDS = {
 }
 
 
-def guard_files(command, script):
-    return Twins("", BASH, command, script).files(healthy=False)
+def guard_files(command, script, event="PreToolUse", matcher="Bash", **handler_fields):
+    """`@` in the command stands for the script's quoted path."""
+    name, _, text = script.partition("\n")
+    path = f".claude/hooks/{name}"
+    command = command.replace("@", f'"$CLAUDE_PROJECT_DIR/{path}"')
+    files = {path: text + "\n"} if script else {}
+    return hook_files(event, command, matcher, files, **handler_fields)
 
 
 def gets_through(world):
@@ -80,15 +93,14 @@ def test_the_stated_effect_is_what_the_client_does(world, name):
 
 def test_fixes_change_only_the_faulty_text(world):
     script = SH + '# caf\u00e9\nf=$(jq -r .tool_input.file_path)\ngrep -q x $f || exit 0\necho "No x"\nexit 2'
-    lay_out(world, Twins("", "PostToolUse Write", "@", script).files(healthy=False))
+    lay_out(world, guard_files("@", script, "PostToolUse", "Write"))
     before = world.read(".claude/hooks/hook.sh")
     world.ok("doctor", "--fix", "--strict")
     assert world.read(".claude/hooks/hook.sh") == before.replace("x $f", 'x "$f"').replace('"No x"', '"No x" >&2')
 
 
 def test_a_relative_path_in_exec_form_gets_the_placeholder(world):
-    twins = Twins("", BASH, "bash", GUARD, fields=(("args", [".claude/hooks/hook.sh"]),))
-    lay_out(world, twins.files(healthy=False))
+    lay_out(world, guard_files("bash", GUARD, args=[".claude/hooks/hook.sh"]))
     world.ok("doctor", "--fix", "--strict")
     [handler] = world.settings()["hooks"]["PreToolUse"][0]["hooks"]
     assert handler["args"] == ["${CLAUDE_PROJECT_DIR}/.claude/hooks/hook.sh"]
@@ -108,7 +120,7 @@ def test_a_finding_points_at_the_word_inside_the_command(world):
     assert world.read(SETTINGS)[where.start : where.end] == "$CLAUDE_PROJECT_DIR"
 
 
-def test_a_script_that_two_hooks_share_has_its_fault_once(world):
+def test_a_script_that_two_hooks_share_has_its_problem_once(world):
     files = guard_files("@", GUARD.replace("exit 2", "exit 1"))
     groups = files[SETTINGS]["hooks"]["PreToolUse"]
     groups.append(groups[0] | {"matcher": "Write"})
@@ -122,9 +134,7 @@ def test_checking_syntax_runs_nothing_from_the_project(world, command):
     lay_out(
         world, {"bin/node": trap, "bin/bash": trap, "startup.sh": trap, "a.js": "require('fs').mkdirSync('ran'); {"}
     )
-    world.write(
-        ".claude/settings.local.json", Twins("", "Stop", 'node "$CLAUDE_PROJECT_DIR"/a.js').files(False)[SETTINGS]
-    )
+    world.write(".claude/settings.local.json", hook_files("Stop", 'node "$CLAUDE_PROJECT_DIR"/a.js')[SETTINGS])
     path = f"{world.project}/bin:{world.env['PATH']}"
     report = world.json(command, PATH=path, BASH_ENV=str(world.path("startup.sh")))
     assert "syntax-error" in [finding["rule"] for finding in report["findings"]]

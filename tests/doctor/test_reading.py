@@ -34,3 +34,7 @@ def test_pieces_of_scripts_joined_at_random_raise_nothing():
 )
 def test_code_too_large_to_follow_is_marked_as_not_fully_read(language, text):
     assert facts_of(language, text).delegates
+
+
+def test_json_dump_without_arguments_prints_nothing():
+    assert facts_of("python", "import json\njson.dump()").outputs == []

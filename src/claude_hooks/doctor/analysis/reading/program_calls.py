@@ -151,7 +151,7 @@ class ProgramReader(ValueReader):
     def write(self, call: Arguments, context: Context) -> Value:
         values, target = call.values, call.keywords.get("file", call.owner)
         if call.name == "json.dump":
-            values, target = [Dumped(call.first)], [*call.values, *call.keywords.values(), None][1]
+            values, target = [Dumped(call.first)], [*call.values, *call.keywords.values(), None, None][1]
         elif call.name in _PRINTS and "file" not in call.keywords:
             target = Known[_PRINTS[call.name]]
         if isinstance(target, Known):

@@ -10,7 +10,8 @@ from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 
-# For code in which the readers cannot follow the value: another language, or one that passes through a variable.
+# For code in which the readers cannot follow a refusal: it is in another language, or the value
+# passes through a variable.
 _EXIT_2 = r"\bexit[ (]*2\b"
 _YIELDS_2 = r"(?:=|\breturn|\belse|\?)[ (]*2\b"
 _DECIDES_TO_REFUSE = r"""(?:[dD]ecision|behavior)\\?["']?\]?\s*[:=]\s*\\?["'](?:deny|block)\b"""
@@ -33,7 +34,9 @@ def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
     if hook.handler.get("onFailure") == "block":
         return True
     for launch in started_by(snapshot, hook):
-        if _is_written_to_refuse(launch.command) or (launch.script and _is_written_to_refuse(launch.script)):
+        if _is_written_to_refuse(launch.command):
+            return True
+        if launch.script and _is_written_to_refuse(launch.script):
             return True
     return False
 
@@ -45,14 +48,15 @@ def _is_written_to_refuse(code: Code) -> bool:
         return True
     if not facts.is_parsed:
         return bool(re.search(f"{_EXIT_2}|{_DECIDES_TO_REFUSE}", code.without_comments))
-    if any(step.code is None for step in facts.exits) and re.search(_YIELDS_2, code.without_comments):
+    has_unknown_exit = any(step.code is None for step in facts.exits)
+    if has_unknown_exit and re.search(_YIELDS_2, code.without_comments):
         return True
-    if any(map(_has_open_decision, facts.outputs)):
+    if any(map(_has_unknown_decision, facts.outputs)):
         return bool(re.search(f"{_DECIDES_TO_REFUSE}|{_PASSES_A_REFUSAL}", code.without_comments))
     return False
 
 
-def _has_open_decision(output: Output) -> bool:
+def _has_unknown_decision(output: Output) -> bool:
     if output.stream != "stdout" or not output.is_json:
         return False
     return output.answer is None or HOLE in output.answer or decision(output.answer) == HOLE
@@ -62,11 +66,13 @@ def decision(answer: dict[str, Any] | None) -> str | None:
     """The verdict in an answer as it is written, valid or not."""
     if not answer:
         return None
-    word = answer.get("permissionDecision") or answer.get("behavior") or answer.get("decision")
-    if isinstance(word, str):
-        return word
+    verdict = answer.get("permissionDecision") or answer.get("behavior") or answer.get("decision")
+    if isinstance(verdict, str):
+        return verdict
     inner = answer.get("hookSpecificOutput") or answer.get("decision")
-    return decision(inner) if isinstance(inner, dict) else None
+    if isinstance(inner, dict):
+        return decision(inner)
+    return None
 
 
 def refusals(facts: Facts) -> list[Exit | Output]:
@@ -77,4 +83,6 @@ def refusals(facts: Facts) -> list[Exit | Output]:
 
 
 def may_refuse(facts: Facts) -> bool:
-    return any(step.code in (2, None) for step in facts.exits) or any(output.is_json for output in facts.outputs)
+    if any(step.code in (2, None) for step in facts.exits):
+        return True
+    return any(output.is_json for output in facts.outputs)

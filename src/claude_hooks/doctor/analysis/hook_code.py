@@ -1,29 +1,30 @@
-"""The code behind each command hook: its command and the scripts that this starts, each read once."""
+"""The code behind each command hook: its command and the scripts that it starts, each read once."""
 
 import os
 import re
 import stat
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from claude_hooks import shell
 from claude_hooks.doctor.analysis.code import Code, Command, Script
-from claude_hooks.doctor.analysis.reading.facts import Call, Construct, Context, Facts
+from claude_hooks.doctor.analysis.reading.facts import Construct, ConstructKind, Context, Facts
+from claude_hooks.doctor.analysis.script_lookup import intended_script
+from claude_hooks.doctor.analysis.script_lookup import respell as respell
 from claude_hooks.doctor.problem import Location
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.files import Files, Unreadable, decode
 from claude_hooks.settings.places import SCOPES
-from claude_hooks.settings.scripts import Invocation, fill_placeholders, invocations, known_variables
-from claude_hooks.settings.source import SETTINGS_LAYERS, Hook, Source
+from claude_hooks.settings.scripts import Invocation, invocations, known_variables
+from claude_hooks.settings.source import Hook, Source
 from claude_hooks.spec.events import EVENTS
 
 if TYPE_CHECKING:
     from claude_hooks.install.scope import Scope
     from claude_hooks.install.templates.commands import TemplateCommand
 
-_FOLDER_OPTIONS = {"uv": "--directory", "bun": "--cwd"}
+_SOURCING_BUILTINS = (".", "source")
 
 
 class Launch(NamedTuple):
@@ -37,8 +38,9 @@ class Launch(NamedTuple):
     path: Path | None
     """The script that is meant, if it is known and may be looked at."""
     status: int | None
+    """The mode of that file, if it exists."""
     script: Script | None
-    """None also for the generated script of a template, which the rules on installed templates look after."""
+    """None also for the generated script of a template, which has rules of its own."""
     template: "TemplateCommand | None" = None
 
     @property
@@ -48,6 +50,13 @@ class Launch(NamedTuple):
     @property
     def where(self) -> Location:
         return self.command.at_word(self.word)
+
+    @property
+    def hands_over_event(self) -> bool:
+        """Whether the program is a process that gets the event, and whose stdout is the hook's."""
+        if self.invocation.program in _SOURCING_BUILTINS:
+            return False
+        return self.context.has_event and bool(self.context.stdout)
 
 
 class Use(NamedTuple):
@@ -64,84 +73,134 @@ class Use(NamedTuple):
     @property
     def serves_one_event(self) -> bool:
         """False if it may tell events apart, so that a branch need not be meant for this hook."""
-        takes_mode = self.has_arguments and (
-            re.search("argv|argparse", self.code.text) or any(one.name in "1@*" for one in self.facts.variables)
-        )
-        return not takes_mode and "hook_event_name" not in self.code.text
+        if "hook_event_name" in self.code.text:
+            return False
+        return not (self.has_arguments and self._reads_arguments())
+
+    def _reads_arguments(self) -> bool:
+        if re.search("argv|argparse", self.code.text):
+            return True
+        return any(variable.name in "1@*" for variable in self.facts.variables)
 
 
 class HookCode:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.launches: list[Launch] = []
-        self.uses: list[Use] = []
-        self.launches_by_code: dict[Code, list[Launch]] = {}
-        self._scripts: dict[tuple[Path, str | None], Script | None] = {}
-        blocks = [source.value.get("env") for source in snapshot.sources if isinstance(source.value, dict)]
-        self.env = {name: str(value) for block in blocks if isinstance(block, dict) for name, value in block.items()}
+        self.env = _env_of_settings(snapshot)
         """What the settings add to a hook's environment."""
+        self.launches: list[Launch] = []
+        self.launches_by_code: dict[Code, list[Launch]] = {}
+        self.uses: list[Use] = []
+        self.constructs: dict[ConstructKind, list[tuple[Use, Construct]]] = {}
+        self._scripts: dict[tuple[Path, str | None], Script | None] = {}
         for source in snapshot.sources:
-            hooks = [hook for hook in source.hooks if _is_shell_or_exec(hook)]
-            variables = self.env | known_variables(snapshot.places) if hooks else {}
-            if source.plugin:
-                variables["CLAUDE_PLUGIN_ROOT"] = str(source.plugin.root)
-            for hook in hooks:
-                self._add(hook, variables)
-        self.constructs: dict[str, list[tuple[Use, Construct]]] = {}
-        for use in self.uses:
-            for construct in use.facts.constructs.values():
-                self.constructs.setdefault(construct.kind, []).append((use, construct))
+            self._add_source(source)
 
-    def _add(self, hook: Hook, variables: Mapping[str, str]) -> None:
-        found = list(invocations(hook.handler, variables))
-        command = Command(hook, found)
+    def _add_source(self, source: Source) -> None:
+        hooks = [hook for hook in source.hooks if _is_shell_or_exec(hook)]
+        if not hooks:
+            return
+        variables = self.env | known_variables(self.snapshot.places)
+        if source.plugin:
+            variables["CLAUDE_PLUGIN_ROOT"] = str(source.plugin.root)
+        for hook in hooks:
+            self._add_hook(hook, variables)
+
+    def _add_hook(self, hook: Hook, variables: Mapping[str, str]) -> None:
+        hook_invocations = list(invocations(hook.handler, variables))
+        command = Command(hook, hook_invocations)
+        templates = self._templates_by_script(hook)
+        has_powershell = any(template.powershell for template in templates.values())
+        if command.language and not has_powershell:
+            self._add_use(Use(hook, command))
+
+        contexts = _contexts_by_offset(command)
+        for invocation in hook_invocations:
+            context = contexts.get(invocation.words[0].start, Context())
+            template = templates.get(invocation.script) if invocation.script else None
+            self._add_launch(self._launch(command, invocation, context, variables, template))
+
+    def _templates_by_script(self, hook: Hook) -> "dict[Path, TemplateCommand]":
         scope = self.snapshot.derived(scopes).get(hook.source.path)
-        installed = {each.script: each for each in scope.commands_in(hook)} if scope else {}
-        if command.language and not any(each.powershell for each in installed.values()):
-            self.uses.append(Use(hook, command))
-        calls: dict[int, Call] = {command.offsets(call.span)[0]: call for call in command.facts.calls}
-        for invocation in found:
-            call = calls.get(invocation.words[0].start)
-            path = self._meant_path(command, invocation, variables)
-            status = self.snapshot.files.status(path) if path else None
-            template = installed.get(invocation.script) if invocation.script else None
-            is_generated = template and not template.is_old
-            is_readable = status and stat.S_ISREG(status) and not is_generated
-            script = self._script(path, invocation) if path and is_readable else None
-            context = call.context if call else Context()
-            self.launches.append(Launch(hook, command, invocation, context, variables, path, status, script, template))
-            for code in filter(None, (command, script)):
-                self.launches_by_code.setdefault(code, []).append(self.launches[-1])
-            if script and context.has_event and context.stdout and invocation.program not in (".", "source"):
-                self.uses.append(Use(hook, script, invocation.words[-1] is not invocation.script_word))
+        if scope is None:
+            return {}
+        return {template.script: template for template in scope.commands_in(hook)}
 
-    def _meant_path(self, command: Command, invocation: Invocation, variables: Mapping[str, str]) -> Path | None:
-        path, word, source = invocation.script, invocation.script_word, command.hook.source
-        if word and not command.is_exec_form and (respelt := respell(word)):
-            name = shell.Word(respelt, 0).expand(variables)
-            path = Path(os.path.normpath(self.snapshot.places.project / name)) if name else None
-        elif word and (folder := folder_option(invocation)):
-            path = _in_own_folder(command, invocation, folder, variables)
-        if path is None or self.snapshot.on_machine:
-            return path
-        if source.layer in SETTINGS_LAYERS and source.path.parent.name != ".claude":
-            return None
-        root = source.plugin.root if source.plugin else self.snapshot.places.project
-        return path if path.is_relative_to(root) else None
+    def _launch(
+        self,
+        command: Command,
+        invocation: Invocation,
+        context: Context,
+        variables: Mapping[str, str],
+        template: "TemplateCommand | None",
+    ) -> Launch:
+        path = intended_script(self.snapshot, command, invocation, variables)
+        status = self.snapshot.files.status(path) if path else None
+        is_generated = template is not None and not template.is_old
+        script = None
+        if path and status and stat.S_ISREG(status) and not is_generated:
+            script = self._script(path, invocation)
+        return Launch(
+            hook=command.hook,
+            command=command,
+            invocation=invocation,
+            context=context,
+            variables=variables,
+            path=path,
+            status=status,
+            script=script,
+            template=template,
+        )
 
     def _script(self, path: Path, invocation: Invocation) -> Script | None:
-        interpreter = None if invocation.is_direct else invocation.program
-        key = path, "sh" if interpreter in (".", "source") else interpreter
-        if key not in self._scripts:
-            self._scripts[key] = _read_script(self.snapshot.files, *key)
-        return self._scripts[key]
+        interpreter = _interpreter_of(invocation)
+        if (path, interpreter) not in self._scripts:
+            self._scripts[path, interpreter] = _read_script(self.snapshot.files, path, interpreter)
+        return self._scripts[path, interpreter]
+
+    def _add_launch(self, launch: Launch) -> None:
+        self.launches.append(launch)
+        self.launches_by_code.setdefault(launch.command, []).append(launch)
+        if launch.script is None:
+            return
+        self.launches_by_code.setdefault(launch.script, []).append(launch)
+        if launch.hands_over_event:
+            has_arguments = launch.invocation.words[-1] is not launch.invocation.script_word
+            self._add_use(Use(launch.hook, launch.script, has_arguments))
+
+    def _add_use(self, use: Use) -> None:
+        self.uses.append(use)
+        for construct in use.facts.constructs.values():
+            self.constructs.setdefault(construct.kind, []).append((use, construct))
+
+
+def _env_of_settings(snapshot: Snapshot) -> dict[str, str]:
+    env = {}
+    for source in snapshot.sources:
+        if not isinstance(source.value, dict):
+            continue
+        block = source.value.get("env")
+        if isinstance(block, dict):
+            env.update({name: str(value) for name, value in block.items()})
+    return env
+
+
+def _contexts_by_offset(command: Command) -> dict[int, Context]:
+    """Of each program that the command starts, by where its name begins."""
+    return {command.offsets(call.span)[0]: call.context for call in command.facts.calls}
+
+
+def _interpreter_of(invocation: Invocation) -> str | None:
+    if invocation.is_direct:
+        return None
+    if invocation.program in _SOURCING_BUILTINS:
+        return "sh"
+    return invocation.program
 
 
 def scopes(snapshot: Snapshot) -> "dict[Path, Scope]":
     """Those that may have templates installed, by their settings file."""
-    sources = [
-        source for source in snapshot.sources if source.layer in SCOPES and _may_have_templates(snapshot, source)
-    ]
+    sources = [source for source in snapshot.sources if _may_have_templates(snapshot, source)]
     if not sources or not snapshot.whole_project:
         return {}
     from claude_hooks.install.scope import Scope
@@ -150,36 +209,12 @@ def scopes(snapshot: Snapshot) -> "dict[Path, Scope]":
 
 
 def _may_have_templates(snapshot: Snapshot, source: Source) -> bool:
+    if source.layer not in SCOPES:
+        return False
     if "claude-hooks" in source.text:
         return True
-    return bool(source.hooks and snapshot.files.status(source.path.parent / "hooks" / "claude-hooks"))
-
-
-def folder_option(invocation: Invocation) -> shell.Word | None:
-    """The folder that an interpreter is told to change to before it looks for its script."""
-    option = _FOLDER_OPTIONS.get(os.path.basename(invocation.program or ""))
-    if option is None or invocation.script_word is None:
-        return None
-    for word, following in pairwise(invocation.words[: invocation.words.index(invocation.script_word) + 1]):
-        if word.text == option:
-            return following
-        if word.text.startswith(f"{option}="):
-            return shell.Word(word.text.removeprefix(f"{option}="), word.start)
-    return None
-
-
-def _in_own_folder(
-    command: Command, invocation: Invocation, folder: shell.Word, variables: Mapping[str, str]
-) -> Path | None:
-    parts = [variables["CLAUDE_PROJECT_DIR"]]
-    for word in filter(None, (folder, invocation.script_word)):
-        value = fill_placeholders(word.text, variables) if command.is_exec_form else word.expand(variables)
-        if value is None:
-            return None
-        parts.append(value)
-    if invocation.follows_cd and not any(map(os.path.isabs, parts[1:])):
-        return None
-    return Path(os.path.normpath(os.path.join(*parts)))
+    template_folder = source.path.parent / "hooks" / "claude-hooks"
+    return bool(source.hooks and snapshot.files.status(template_folder))
 
 
 def _read_script(files: Files, path: Path, interpreter: str | None) -> Script | None:
@@ -187,32 +222,20 @@ def _read_script(files: Files, path: Path, interpreter: str | None) -> Script | 
         content = files.read(path)
     except Unreadable:
         return None
-    if content is None or "\0" in (saved := decode(content.data)).text:
+    if content is None:
+        return None
+    saved = decode(content.data)
+    if "\0" in saved.text:
+        # A compiled program.
         return None
     return Script(path, saved, content.executable, interpreter)
 
 
 def _is_shell_or_exec(hook: Hook) -> bool:
     handler = hook.handler
-    is_command = handler.get("type", "command") == "command" and isinstance(handler.get("command"), str)
-    return is_command and (handler.get("shell") != "powershell" or "args" in handler)
-
-
-def respell(word: shell.Word) -> str | None:
-    """How to write a path with backslashes or curly quotes, or a variable or `~` that the shell leaves as it is."""
-    if "\\" in word.text and re.fullmatch(r"(?!\W?\w:)[^\\]+(?:\\[\w.][^\\]*)+", word.text):
-        slashed = shell.Word(word.text.replace("\\", "/"), 0)
-        return respell(slashed) or slashed.text
-    if word.text.startswith("\u201c"):
-        return word.text.replace("\u201c", '"').replace("\u201d", '"')
-    if word.text.startswith(('"$C', '"${', "$C", "${", ".", "/", "~")):
-        return None
-    start = r"""["']~|'\$(?P<quoted>\w+|\{\w+\})|"?(?:\\\$|\$env:|%)(?P<foreign>CLAUDE_\w+|\{CLAUDE_\w+\})%?"""
-    found = re.fullmatch(rf"""(?:{start})["']?/(?P<rest>[^$`]+)""", word.text)
-    if not found:
-        return None
-    name = (found["quoted"] or found["foreign"] or "HOME").strip("{}")
-    return shell.path_under(name, re.sub("[\"']", "", found["rest"]))
+    if handler.get("type", "command") != "command" or not isinstance(handler.get("command"), str):
+        return False
+    return handler.get("shell") != "powershell" or "args" in handler
 
 
 def names_in(folder: Path) -> list[str]:
@@ -225,7 +248,8 @@ def names_in(folder: Path) -> list[str]:
 def script_folders(snapshot: Snapshot) -> dict[Path, list[str]]:
     """Where hook scripts are usually kept, and the names there."""
     places = snapshot.places
-    folders = [places.folder(scope) / "hooks" for scope in (places.scopes if snapshot.on_machine else ["project"])]
+    scope_names = places.scopes if snapshot.on_machine else ["project"]
+    folders = [places.folder(scope) / "hooks" for scope in scope_names]
     return {folder: names_in(folder) for folder in folders}
 
 
@@ -238,10 +262,10 @@ def started_by(snapshot: Snapshot, hook: Hook) -> list[Launch]:
 
 
 def _launches_by_hook(snapshot: Snapshot) -> dict[int, list[Launch]]:
-    found: dict[int, list[Launch]] = {}
+    by_hook: dict[int, list[Launch]] = {}
     for launch in launches(snapshot):
-        found.setdefault(id(launch.hook.handler), []).append(launch)
-    return found
+        by_hook.setdefault(id(launch.hook.handler), []).append(launch)
+    return by_hook
 
 
 def launches_of(snapshot: Snapshot, code: Code) -> list[Launch]:
@@ -258,13 +282,13 @@ def uses_by(snapshot: Snapshot, hook: Hook) -> list[Use]:
 
 
 def _uses_by_hook(snapshot: Snapshot) -> dict[int, list[Use]]:
-    found: dict[int, list[Use]] = {}
+    by_hook: dict[int, list[Use]] = {}
     for use in uses(snapshot):
-        found.setdefault(id(use.hook.handler), []).append(use)
-    return found
+        by_hook.setdefault(id(use.hook.handler), []).append(use)
+    return by_hook
 
 
-def constructs(snapshot: Snapshot, kind: str) -> list[tuple[Use, Construct]]:
+def constructs(snapshot: Snapshot, kind: ConstructKind) -> list[tuple[Use, Construct]]:
     return snapshot.derived(HookCode).constructs.get(kind, [])
 
 

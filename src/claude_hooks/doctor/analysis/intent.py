@@ -9,23 +9,39 @@ from claude_hooks_runtime.shell.wrappers import program_index
 
 # Tests, in shell, Python or JavaScript, of whether the hook can do its work at all.
 _PRECONDITIONS = (
-    r"\bcd |\bmkdir |^\W*(?:source|\.) ",  # a step of setting up
-    r"command -v|\bwhich[ (]|\b(?:type|hash) ",  # a program is installed
-    r"\$#|argv",  # the hook has its arguments
-    r"\bjq (?:-\w )*(?:\.|empty|'\.')(?![\w'])|^\W*\w+=\"?\$\(|isinstance|typeof",  # the event can be parsed
-    r"tool_?[nN]ame|TOOL|hook_event_name|\bnot in (?:data|event|input\w*|payload|tool_input)\b",  # it is the right one
+    # A step of setting up.
+    r"\bcd |\bmkdir |^\W*(?:source|\.) ",
+    # A program is installed.
+    r"command -v|\bwhich[ (]|\b(?:type|hash) ",
+    # The hook has its arguments.
+    r"\$#|argv",
+    # The event can be parsed.
+    r"\bjq (?:-\w )*(?:\.|empty|'\.')(?![\w'])|^\W*\w+=\"?\$\(|isinstance|typeof",
+    # It is the right event, for the right tool.
+    r"tool_?[nN]ame|TOOL|hook_event_name",
+    r"\bnot in (?:data|event|input\w*|payload|tool_input)\b",
 )
+# A variable, with any lookups in it.
 _NAME = r"[\w.?]+(?:\.get\([^()]*\)|\[[^\]]*\]|\.(?:strip|trim)\(\))*"
-_IS_EMPTY = rf"""-z |^\W*(?:not |!){_NAME}\W*$|(?: is|=) (?:None|undefined|["']?null["']?|""|'')(?!\w)"""
+_IS_EMPTY = (
+    rf"-z |^\W*(?:not |!){_NAME}\W*$"
+    r"""|(?: is|=) (?:None|undefined|["']?null["']?|""|'')(?!\w)"""
+)
 _IS_NOT_EMPTY = rf"-n \S+ \]|^\(?{_NAME}\)?$"
 _FILE_EXISTS = r"(?:\[|\btest|!) -[defrsx] |exists(?:Sync)?\(|is_?(?:file|dir)\("
 _NEGATION = r"!(?!=)|\bnot\b"
+_AND_OR = r"&&|\|\||\b(?:and|or)\b"
 _MATCHES_A_PATTERN = r"grep|=~|\bin\b|includes|search"
 _RUNS_A_CHECKER = r"\b(?:\w*tests?|\w*lint|ruff|mypy|tsc|\w*check)\b(?! -\w )"
 _ONLY_PRINTING = {"cat", "date", "echo", "exit", "jq", "printf", "set"}
+_USES_FILES_OR_NETWORK = r"open\(|File|urllib|http|socket|fetch"
 
 _EVENTS_OF_EVERY_SESSION = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
-_AVOIDS_OWN_HOOKS = r"--bare|--safe-mode|--setting|disableAllHooks|CLAUDE_CONFIG_DIR|\block|flock|\bcd\b|cwd[=:]"
+_AVOIDS_OWN_HOOKS = (
+    r"--bare|--safe-mode|--setting|disableAllHooks|CLAUDE_CONFIG_DIR"  # other settings
+    r"|\block|flock"  # a lock
+    r"|\bcd\b|cwd[=:]"  # another project
+)
 _LOOKS_FOR_A_MARKER = r"-[ef] |exists|environ|\.env\b"
 
 
@@ -35,19 +51,32 @@ def message_of(step: Exit) -> str:
 
 
 def means_to_refuse(use: Use, step: Exit) -> bool:
-    """Whether an exit with another code than 0 or 2 is a verdict on the call, and no error of the hook's own."""
-    if step.context.is_rescue or step.context.exit_lost or any(output.is_json for output in step.said):
+    """Whether an exit with a code other than 0 or 2 is a verdict, and not the hook's own error."""
+    if step.context.is_rescue or step.context.exit_lost:
+        return False
+    if any(output.is_json for output in step.said):
         return False
     message = message_of(step)
-    if phrases.claims_a_block(message) or (phrases.objects(message) and not phrases.tells_of_own_trouble(message)):
+    if _is_worded_as_refusal(message):
         return True
     branch = _deciding_branch(use, step)
     if branch is None or _is_precondition(branch):
         return False
+    return _branch_refuses(use, branch, message)
+
+
+def _is_worded_as_refusal(message: str) -> bool:
+    if phrases.claims_a_block(message):
+        return True
+    return phrases.objects(message) and not phrases.tells_of_own_trouble(message)
+
+
+def _branch_refuses(use: Use, branch: Branch, message: str) -> bool:
+    judges_call = guards.can_block(use.hook) and branch.on_input
     if guards.refusals(use.facts):
-        # Beside a proper refusal, exit 1 is also a known way to warn the user, or to bow out.
-        return guards.can_block(use.hook) and branch.on_input and bool(message) and not phrases.warns(message)
-    if guards.can_block(use.hook) and branch.on_input:
+        # Beside a proper refusal, exit 1 is also a known way to warn the user, or to give up.
+        return judges_call and bool(message) and not phrases.warns(message)
+    if judges_call:
         return True
     return not phrases.tells_of_own_trouble(message) and _gives_feedback(use, branch, message)
 
@@ -60,8 +89,9 @@ def _gives_feedback(use: Use, branch: Branch, message: str) -> bool:
         return False
     if not guards.can_block(use.hook):
         return branch.on_input and bool(re.search(_MATCHES_A_PATTERN, branch.test))
-    # The hook has picked out calls of some kind, and now finds something true of one, rather than a step failing.
-    picks_calls = any(each.on_input for step in use.facts.exits for each in step.context.branches)
+    # The hook has picked out calls of some kind. A test that then holds says something about the
+    # call, whereas one that fails says that a step went wrong.
+    picks_calls = any(step.context.depends_on_input for step in use.facts.exits)
     return picks_calls and not _is_taken_on_failure(branch, branch.test)
 
 
@@ -69,17 +99,19 @@ def _deciding_branch(use: Use, step: Exit) -> Branch | None:
     """The innermost one, or else the opposite of the last one that let the call through."""
     if step.context.branches:
         return step.context.branches[-1]
-    earlier = use.facts.exits[: use.facts.exits.index(step)]
-    if not earlier or earlier[-1].code != 0 or not earlier[-1].context.branches or not step.said:
+    position = use.facts.exits.index(step)
+    if position == 0 or not step.said:
         return None
-    way_out = earlier[-1].context.branches[-1]
+    previous = use.facts.exits[position - 1]
+    if previous.code != 0 or not previous.context.branches:
+        return None
+    way_out = previous.context.branches[-1]
     return way_out._replace(is_negated=not way_out.is_negated)
 
 
 def _is_precondition(branch: Branch) -> bool:
-    return all(
-        _tests_precondition(branch, clause.strip()) for clause in re.split(r"&&|\|\||\b(?:and|or)\b", branch.test)
-    )
+    clauses = re.split(_AND_OR, branch.test)
+    return all(_tests_precondition(branch, clause.strip()) for clause in clauses)
 
 
 def _tests_precondition(branch: Branch, clause: str) -> bool:
@@ -97,9 +129,9 @@ def _is_taken_on_failure(branch: Branch, test: str) -> bool:
 
 def says_it_refuses(output: Output) -> bool:
     """With exit 0, only the words can tell a refusal from a remark."""
-    text, branches = output.value.text, output.context.branches
-    if not branches:
+    if not output.context.branches:
         return False
+    text = output.value.text
     if phrases.claims_a_block(text):
         return True
     return phrases.objects(text) and _is_about_the_call(output) and not phrases.warns(text)
@@ -110,19 +142,18 @@ def is_warning(output: Output) -> bool:
 
 
 def _is_about_the_call(output: Output) -> bool:
-    depends_on_input = any(branch.on_input for branch in output.context.branches)
-    return depends_on_input and not phrases.tells_of_own_trouble(output.value.text)
+    return output.context.depends_on_input and not phrases.tells_of_own_trouble(output.value.text)
 
 
 def only_prints(use: Use) -> bool:
-    """Whether the code starts nothing that could do more than print, and opens no file by a call."""
-    if use.facts.delegates or re.search(r"open\(|File|urllib|http|socket|fetch", use.code.text):
+    """Whether the code starts nothing that could do more than print, and opens no file."""
+    if use.facts.delegates or re.search(_USES_FILES_OR_NETWORK, use.code.text):
         return False
     return {call.words[0] for call in use.facts.calls} <= _ONLY_PRINTING
 
 
 def unguarded_session(use: Use) -> Call | None:
-    """A start of Claude Code that would fire this same hook again, with nothing to end the chain."""
+    """A start of Claude Code that would fire this hook again, with nothing to end the chain."""
     if use.hook.event not in _EVENTS_OF_EVERY_SESSION or "claude" not in use.code.text:
         return None
     call = next(filter(_starts_a_session, use.facts.calls), None)
@@ -139,7 +170,8 @@ def _starts_a_session(call: Call) -> bool:
 def _knows_it_is_nested(use: Use) -> bool:
     """By a variable that it sets for the inner session, or by a marker file."""
     markers = {name for name in use.facts.assigned if name.isupper()} - {"PATH"}
-    if any(variable.name in markers or "CLAUDE_CODE" in variable.name for variable in use.facts.variables):
-        return True
+    for variable in use.facts.variables:
+        if variable.name in markers or "CLAUDE_CODE" in variable.name:
+            return True
     tests = (branch.test for step in use.facts.exits for branch in step.context.branches)
     return any(re.search(_LOOKS_FOR_A_MARKER, test) for test in tests)

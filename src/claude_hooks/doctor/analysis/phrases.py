@@ -1,16 +1,33 @@
-"""The English words that rules go by, where the structure of a script cannot tell what its author meant.
+"""The English words that rules go by, where a script's structure cannot tell what its author meant.
 
-They only add to what structure shows. A guard that is known by its structure is known in any language.
+They only add to what structure shows. A guard that is known by its structure is known in any
+language. Each entry in the lists is a regex.
 """
 
 import re
 
-# A message that opens with one of these claims that a call has been stopped, whatever the code does next.
+# A message that opens with one of these claims that a call has been stopped, whatever the code
+# does next.
 _CLAIMS_OF_A_BLOCK = ("BLOCKED", "DENIED", "Blocked", "Denied", "Refused", "Refusing")
 # Anywhere in a message, these object to what Claude is doing.
 _OBJECTIONS = (
-    *("blocked", "blocking", "denied", "deny", r"refus\w+", r"reject\w*", r"forbid\w*", "prohibited", "disallowed"),
-    *("not allowed", "not permitted", "must not", "do not", "protected", "off.limits", "dangerous", "destructive"),
+    "blocked",
+    "blocking",
+    "denied",
+    "deny",
+    r"refus\w+",
+    r"reject\w*",
+    r"forbid\w*",
+    "prohibited",
+    "disallowed",
+    "not allowed",
+    "not permitted",
+    "must not",
+    "do not",
+    "protected",
+    "off.limits",
+    "dangerous",
+    "destructive",
 )
 # After these, such a word says the opposite, or quotes an error of the system.
 _NEGATIONS = ("non-", "not ", "permission ", "would be ")
@@ -20,8 +37,23 @@ _INSTRUCTIONS = ("fix", "first", "before", "instead")
 _WARNINGS = ("warn", "caution", "⚠", "remind", "claude[:,]")
 # These are about the hook's own tools or input, and so are no verdict on the call.
 _OWN_TROUBLES = (
-    *("not found", "not installed", "not set", "not available", "is required", "requires", "no input", "unexpected"),
-    *("could not", "couldn't", "unable to", "failed to", r"pars\w+", "usage", "stdin", r"skip\w*", "jq"),
+    "not found",
+    "not installed",
+    "not set",
+    "not available",
+    "is required",
+    "requires",
+    "no input",
+    "unexpected",
+    "could not",
+    "couldn't",
+    "unable to",
+    "failed to",
+    r"pars\w+",
+    "usage",
+    "stdin",
+    r"skip\w*",
+    "jq",
     r"(?<!\.)json",
 )
 

@@ -3,14 +3,21 @@
 import re
 
 from claude_hooks import shell
+from claude_hooks.wording import word_set
 
-_CMDLET = r"(?<![\w./\\-])[A-Z][a-z]+-[A-Z][a-z]\w+"
-# An environment variable, the call operator, a cmdlet, a .NET call or a condition in parentheses.
-_POWERSHELL_MARKS = rf"(?i:\$\{{?env:)|(?:^|[;|])\s*&\s|{_CMDLET}|\]::|^\s*if\s*\([^()]*\)\s*\{{"
+_POWERSHELL_MARKS = (
+    r"(?i:\$\{?env:)",  # an environment variable
+    r"(?:^|[;|])\s*&\s",  # the call operator
+    r"(?<![\w./\\-])[A-Z][a-z]+-[A-Z][a-z]\w+",  # a cmdlet
+    r"\]::",  # a .NET call
+    r"^\s*if\s*\([^()]*\)\s*\{",  # a condition in parentheses
+)
 _QUOTED = r"""'[^']*'|"(?:\\.|[^"\\])*\""""
-_OWN_VARIABLES = ("home", "pwd", "pid", "null", "true", "false", "input", "args", "lastexitcode", "_")
+_AUTOMATIC_VARIABLES = word_set("home pwd pid null true false input args lastexitcode _")
 _FILLED_IN = ("${CLAUDE_PROJECT_DIR}", "${CLAUDE_PLUGIN_ROOT}", "${CLAUDE_PLUGIN_DATA}")
+"""The client replaces these before PowerShell sees them."""
 _SH_BUILTINS = ("test", "source", "exec", "eval", "read", "command", "true", "false", ":")
+# Each regex captures the text that goes into its message.
 _SH_SYNTAX = (
     (r"(?:^|[;&|\n])\s*(if|for|while|until|case)\s+[^(\s]", "PowerShell cannot read sh's {}"),
     (r"(?:^|[;&|\n])\s*(\[\[?|export)\s", "PowerShell has no {}"),
@@ -21,22 +28,33 @@ _SH_SYNTAX = (
 
 
 def has_powershell_part(command: str) -> bool:
-    """Whether it is `exec bash ...; ...`. Bash never returns from `exec`; PowerShell knows none, and goes on."""
-    return command.startswith("exec bash ") and bool(_without_quoted(command).partition(";")[2].strip())
+    """Whether it is `exec bash ...; ...`.
+
+    Bash never returns from `exec`. PowerShell has no such command, and goes on to the rest.
+    """
+    if not command.startswith("exec bash "):
+        return False
+    _, _, rest = _without_quoted(command).partition(";")
+    return bool(rest.strip())
 
 
 def is_written_for_powershell(command: str) -> bool:
-    return bool(re.search(_POWERSHELL_MARKS, _without_quoted(command))) or '"$env:' in command
+    if '"$env:' in command:
+        return True
+    return bool(re.search("|".join(_POWERSHELL_MARKS), _without_quoted(command)))
 
 
 def why_it_fails(command: str, has_and_or: bool) -> str | None:
-    """The first thing in the command that PowerShell rejects or misreads. Version 5.1 lacks `&&` and `||`."""
+    """The first thing in the command that PowerShell rejects or misreads.
+
+    `has_and_or` is false for version 5.1, which lacks `&&` and `||`.
+    """
     code = _without_quoted(command)
     for pattern, message in _SH_SYNTAX:
-        if found := re.search(pattern, code):
-            return message.format(found[1])
-    if not has_and_or and (found := re.search(r"&&|\|\|", code)):
-        return f"Windows PowerShell 5.1 has no {found[0]}"
+        if match := re.search(pattern, code):
+            return message.format(match[1])
+    if not has_and_or and (match := re.search(r"&&|\|\|", code)):
+        return f"Windows PowerShell 5.1 has no {match[0]}"
     for words in shell.commands(command):
         if reason := _why_call_fails(words):
             return reason
@@ -54,10 +72,19 @@ def _why_call_fails(words: list[shell.Word]) -> str | None:
     if re.match(r"/(?:usr|bin|opt)/", program):
         return f"Windows has no {program}"
     for word in words:
-        for variable in word.variables:
-            written = word.text[variable.start - word.start : variable.end - word.start]
-            if variable.quote != "'" and written not in _FILLED_IN and variable.name.lower() not in _OWN_VARIABLES:
-                return f"{written} is empty in PowerShell"
+        if variable := _empty_variable_in(word):
+            return f"{variable} is empty in PowerShell"
+    return None
+
+
+def _empty_variable_in(word: shell.Word) -> str | None:
+    """As it is written. PowerShell finds the environment only under `$env:`."""
+    for variable in word.variables:
+        if variable.quote == "'" or variable.name.lower() in _AUTOMATIC_VARIABLES:
+            continue
+        written = word.text[variable.start - word.start : variable.end - word.start]
+        if written not in _FILLED_IN:
+            return written
     return None
 
 

@@ -7,34 +7,45 @@ from typing import TYPE_CHECKING, Any
 from claude_hooks.doctor.analysis.reading.facts import HOLE, Output
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
+from claude_hooks.wording import word_set
 
 if TYPE_CHECKING:
     from claude_hooks.dispatch.answers.meaning import Answer
     from claude_hooks.dispatch.answers.output import AnswerProblem
 
-_TEXT_FIELDS = ("reason", "stopReason", "systemMessage", "additionalContext", "permissionDecisionReason", "message")
+_TEXT_FIELDS = word_set(
+    "reason stopReason systemMessage additionalContext permissionDecisionReason message"
+)
 _FIELDS_THAT_DECIDE_VALIDITY = ("hookSpecificOutput", "decision", "behavior")
 _SPOIL_THE_ANSWER = (
-    *("invalid-json", "several-answers", "invalid-field", "missing-event-name", "wrong-event-name"),
-    *("text-around-json", "incomplete-input"),
+    "invalid-json",
+    "several-answers",
+    "invalid-field",
+    "missing-event-name",
+    "wrong-event-name",
+    "text-around-json",
+    "incomplete-input",
 )
 _ABOUT_ONE_FIELD = ("misplaced-field", "unknown-field", "ignored-field")
-# An invented field with one of these in its name is meant for Claude Code. Others may be for a log, or another tool.
-_INSTRUCTIVE_NAMES = (
-    *("block", "deny", "allow", "decision", "permission", "action", "ok$"),
-    *("reason", "message", "context", "feedback", "error", "output", "prompt", "input"),
+# An invented field whose name matches this is meant for Claude Code. Others may be for a log, or
+# for another tool.
+_INSTRUCTIVE_NAME = (
+    "block|deny|allow|decision|permission|action|ok$"
+    "|reason|message|context|feedback|error|output|prompt|input"
 )
 
 
 class _DependsOnTheRun(Exception):
-    pass
+    """Only running the script can tell whether its answer is valid."""
 
 
 def as_printed(output: Output, event: str) -> str | None:
-    """A JSON answer with placeholders for what is not known. None if its validity depends on that."""
+    """A JSON answer, with placeholders for what is not known. None if that decides its validity."""
     if output.answer is None:
         text = (output.value.literal or "").strip()
-        return text if text.startswith("{") and text.endswith("}") else None
+        if text.startswith("{") and text.endswith("}"):
+            return text
+        return None
     try:
         return json.dumps(_filled(output.answer, event))
     except (_DependsOnTheRun, TypeError):
@@ -42,21 +53,29 @@ def as_printed(output: Output, event: str) -> str | None:
 
 
 def _filled(fields: dict[str, Any], event: str) -> dict[str, Any]:
-    valid_values = {"hookEventName": event, "permissionDecision": "deny"}
+    """A field whose value is not known gets a valid one, or is left out."""
     filled = {}
     for key, value in fields.items():
-        if HOLE in key or (value == HOLE and key in _FIELDS_THAT_DECIDE_VALIDITY):
+        if HOLE in key:
             raise _DependsOnTheRun
         if key == "updatedInput":
             if HOLE not in value:
                 filled[key] = value
         elif isinstance(value, dict):
             filled[key] = _filled(value, event)
-        elif value != HOLE or key in _TEXT_FIELDS:
+        elif value != HOLE:
             filled[key] = value
-        elif key in valid_values:
-            filled[key] = valid_values[key]
+        elif (placeholder := _placeholder_for(key, event)) is not None:
+            filled[key] = placeholder
     return filled
+
+
+def _placeholder_for(key: str, event: str) -> str | None:
+    if key in _FIELDS_THAT_DECIDE_VALIDITY:
+        raise _DependsOnTheRun
+    if key in _TEXT_FIELDS:
+        return HOLE
+    return {"hookEventName": event, "permissionDecision": "deny"}.get(key)
 
 
 def meaning(hook: Hook, stdout: str, tool: str = "") -> "Answer":
@@ -76,13 +95,16 @@ def answer_problem(answer: "Answer") -> "AnswerProblem | None":
     for problem in answer.problems:
         if problem.kind in _SPOIL_THE_ANSWER:
             return problem
-        if problem.kind in _ABOUT_ONE_FIELD and _is_instruction(problem) and not _is_carried_out(problem, answer):
+        is_instruction = problem.kind in _ABOUT_ONE_FIELD and _is_instruction(problem)
+        if is_instruction and not _is_carried_out(problem, answer):
             return problem
     return None
 
 
 def _is_instruction(problem: "AnswerProblem") -> bool:
-    return problem.meant_field is not None or bool(re.search("|".join(_INSTRUCTIVE_NAMES), problem.field.lower()))
+    if problem.meant_field is not None:
+        return True
+    return bool(re.search(_INSTRUCTIVE_NAME, problem.field.lower()))
 
 
 def _is_carried_out(problem: "AnswerProblem", answer: "Answer") -> bool:

@@ -17,6 +17,11 @@ class Rewriter(NamedTuple):
     """A regex for the argument without which the program only reports. Empty if it needs none."""
     suffixes: str = ANY_SUFFIX
 
+    def rewrites_with(self, arguments: list[str]) -> bool:
+        if not self.argument:
+            return True
+        return any(re.fullmatch(self.argument, argument) for argument in arguments)
+
 
 _REWRITERS = {
     "biome": Rewriter("--write|--apply", _WEB),
@@ -34,25 +39,36 @@ _REWRITERS = {
     "shfmt": Rewriter("-w", "sh"),
 }
 _ONLY_REPORT = word_set("--check --diff --dry-run")
+_SUFFIXES_IN_TEST = r"""[*\\"']\.\(?([a-z|]+)"""
+r"""As in `*.py`, `".py"` or `\.(js|ts)$`."""
 
 
 def rewritten_suffixes(use: Use) -> frozenset[str]:
     """Of the files that the code rewrites when a call names one. `ANY_SUFFIX` stands for all."""
-    suffixes = {suffix for call in use.facts.calls if call.gets_named_file for suffix in _suffixes_of(call)}
+    suffixes: set[str] = set()
+    for call in use.facts.calls:
+        if call.gets_named_file:
+            suffixes.update(_suffixes_of(call))
     if use.facts.writes_named_file:
         suffixes.add(ANY_SUFFIX)
-    chosen = _tested_suffixes(use) if suffixes else frozenset()
-    if not chosen:
+    if not suffixes:
+        return frozenset()
+    tested = _tested_suffixes(use)
+    if not tested:
         return frozenset(suffixes)
-    return chosen if ANY_SUFFIX in suffixes else chosen & suffixes
+    if ANY_SUFFIX in suffixes:
+        return tested
+    return tested & suffixes
 
 
 def rewrites_input(use: Use) -> bool:
     return any("updatedInput" in str(output.answer) for output in use.facts.outputs)
 
 
-def overlap(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one and other) and (ANY_SUFFIX in one | other or not one.isdisjoint(other))
+def overlap(first: frozenset[str], second: frozenset[str]) -> bool:
+    if not first or not second:
+        return False
+    return ANY_SUFFIX in first or ANY_SUFFIX in second or not first.isdisjoint(second)
 
 
 def _suffixes_of(call: Call) -> Iterator[str]:
@@ -60,16 +76,19 @@ def _suffixes_of(call: Call) -> Iterator[str]:
     if call.words[0] in ("echo", "printf") or not _ONLY_REPORT.isdisjoint(call.words):
         return
     for index, word in enumerate(call.words):
-        if rewriter := _REWRITERS.get(word.rpartition("/")[2]):
-            arguments = call.words[index + 1 :]
-            if not rewriter.argument or any(re.fullmatch(rewriter.argument, each) for each in arguments):
-                yield from rewriter.suffixes.split()
+        rewriter = _REWRITERS.get(word.rpartition("/")[2])
+        if rewriter and rewriter.rewrites_with(call.words[index + 1 :]):
+            yield from rewriter.suffixes.split()
 
 
 def _tested_suffixes(use: Use) -> frozenset[str]:
-    """Those that the hook's `if` or its own conditions name, as in `*.py`, `".py"` or `\\.(js|ts)$`."""
+    """Those that the hook's `if` or the conditions in its code name."""
     tests = [str(use.hook.handler.get("if", ""))]
-    contexts = [call.context for call in use.facts.calls] + [step.context for step in use.facts.exits]
-    tests += [branch.test for context in contexts for branch in context.branches]
-    lists = re.findall(r"""[*\\"']\.\(?([a-z|]+)""", " ".join(tests))
-    return frozenset(suffix for found in lists for suffix in found.split("|"))
+    contexts = [call.context for call in use.facts.calls]
+    contexts += [step.context for step in use.facts.exits]
+    for context in contexts:
+        tests += [branch.test for branch in context.branches]
+    suffixes = set()
+    for alternatives in re.findall(_SUFFIXES_IN_TEST, " ".join(tests)):
+        suffixes.update(alternatives.split("|"))
+    return frozenset(suffixes)

@@ -1,11 +1,11 @@
-"""What all readers share: the walk over a syntax tree, which follows calls into the script's own functions."""
+"""What all readers share: a walk over a syntax tree that follows calls into its own functions."""
 
 import re
 from collections import Counter
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from claude_hooks import shell
-from claude_hooks.doctor.analysis.reading.facts import Branch, Context, Facts, Span
+from claude_hooks.doctor.analysis.reading.facts import Branch, ConstructKind, Context, Facts, Span
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -13,23 +13,17 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 _MOST_VISITS = 12
 """Of one function. Without a limit, nested calls would take exponential time."""
+_MAY_REACH_MAIN = r"\bmain\b|\bexport|(?m:^@)"
+"""Its name, an export or a decorator. The definition itself is one match."""
 
 
-def read(language: str, text: str, facts: Facts, context: Context, within: "Span | int | None" = None) -> None:
-    """`language` is sh, bash, python or javascript. Embedded code is `within` a span, or starts at an offset."""
-    reader: Reader[Any]
-    if language in ("sh", "bash"):
-        from claude_hooks.doctor.analysis.reading.shell_commands import ShellReader
+class Embedding(NamedTuple):
+    """Where code that is handed to an interpreter stands in the file, as in `python -c '...'`."""
 
-        reader = ShellReader(language, text, facts, within)
-    else:
-        from claude_hooks.doctor.analysis.reading.program_calls import ProgramReader
-
-        reader = ProgramReader(language, text, facts, within)
-    try:
-        reader.read(context)
-    except RecursionError:
-        facts.delegates = True
+    span: Span
+    """Of the word that holds the code, with its quotes, or else of the interpreter's name."""
+    is_verbatim: bool
+    """The code is just what stands between the quotes, so each part of it can be located."""
 
 
 class Reader(Generic[Value]):
@@ -37,8 +31,11 @@ class Reader(Generic[Value]):
 
     unknown: Value
 
-    def __init__(self, language: str, text: str, facts: Facts, within: Span | int | None) -> None:
-        self.language, self.text, self.facts, self.within = language, text, facts, within
+    def __init__(self, language: str, text: str, facts: Facts, embedding: Embedding | None) -> None:
+        self.language = language
+        self.text = text
+        self.facts = facts
+        self.embedding = embedding
         self.syntax = shell.Syntax(text, "bash" if language == "sh" else language)
         self.functions: dict[str, Node] = {}
         self.derived: set[str] = set()
@@ -48,18 +45,24 @@ class Reader(Generic[Value]):
 
     def read(self, context: Context) -> None:
         if self.syntax.root.has_error:
-            # Whether the script or the parser is at violation, the tree would mislead.
-            self.facts.doubts_syntax |= self.within is None
+            # Whether the script or the parser is wrong, the tree would mislead.
             self.facts.delegates = True
+            if self.embedding is None:
+                self.facts.doubts_syntax = True
             return
         self.facts.is_parsed = True
         self.visit(self.syntax.root, context)
         for name, function in list(self.functions.items()):
             if not self._visits[name]:
-                if name == "main" and len(re.findall(r"\bmain\b|\bexport|(?m:^@)", self.text)) == 1:
-                    self.record("never-reached", function.child_by_field_name("name") or function, "nothing calls main")
-                # Reached in some way that was not followed, such as a trap or a table, or not at all.
-                self.enter(name, [], context.under(Branch(function.start_byte, name, is_rescue=True, is_uncalled=True)))
+                self._read_uncalled(name, function, context)
+
+    def _read_uncalled(self, name: str, function: "Node", context: Context) -> None:
+        """It is reached in a way that was not followed, such as a trap or a table, or never."""
+        if name == "main" and len(re.findall(_MAY_REACH_MAIN, self.text)) == 1:
+            name_node = function.child_by_field_name("name")
+            self.record("never-reached", name_node or function, "nothing calls main")
+        branch = Branch(function.start_byte, name, is_rescue=True, is_uncalled=True)
+        self.enter(name, [], context.under(branch))
 
     def enter(self, name: str, arguments: list[Value], context: Context) -> Value:
         """Read one of the script's functions as if it stood where it is called."""
@@ -85,31 +88,62 @@ class Reader(Generic[Value]):
             self.visit(child, context)
         return self.unknown
 
-    def part(self, node: "Node", name: str, context: Context) -> Value:
+    def visit_part(self, node: "Node", name: str, context: Context) -> Value:
+        """Visit the child that the grammar gives this name."""
         return self.visit(node.child_by_field_name(name), context)
 
-    def branch(self, tests: "list[Node]", context: Context) -> Branch:
-        """Read a condition, and describe the branch that depends on it."""
-        before = self.facts.input_uses
+    def read_condition(self, tests: "list[Node]", context: Context) -> Branch:
+        """Returns the branch that depends on it."""
+        uses_before = self.facts.input_uses
         for test in tests:
             self.visit(test, context)
         start = tests[0].start_byte if tests else 0
-        return Branch(start, " ".join(map(self.source, tests)), self.facts.input_uses > before)
+        text = " ".join(map(self.source, tests))
+        return Branch(start, text, on_input=self.used_input_since(uses_before))
 
-    def note_assignment(self, name: str, uses_before: int, is_flag: bool, context: Context) -> None:
-        """A constant depends on the event too, if a branch on the event sets it, as in `found = True`."""
-        if self.facts.input_uses > uses_before or (is_flag and any(branch.on_input for branch in context.branches)):
+    def used_input_since(self, uses_before: int) -> bool:
+        """`uses_before` is what `facts.input_uses` was before some code was read."""
+        return self.facts.input_uses > uses_before
+
+    def note_assignment(self, name: str, uses_before: int, context: Context, is_flag: bool) -> None:
+        """A constant such as `True` depends on the event too, if a branch on the event sets it."""
+        if self.used_input_since(uses_before) or (is_flag and context.depends_on_input):
             self.derived.add(name)
 
+    def open_input(self, node: "Node", path: str, context: Context) -> None:
+        """Note a file that is opened, in case it is the terminal or the hook's own stdin."""
+        self.facts.open_device(self.span(node), context, path, is_own_stream=context.stdin is None)
+
     def source(self, node: "Node | None") -> str:
-        return self.syntax.data[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+        if node is None:
+            return ""
+        return self.syntax.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+
+    def source_of_part(self, node: "Node", name: str) -> str:
+        return self.source(node.child_by_field_name(name))
 
     def span(self, node: "Node") -> Span:
-        if isinstance(self.within, tuple):
-            return self.within
-        return node.start_byte + (self.within or 0), node.end_byte + (self.within or 0)
+        """Where the node stands in the file."""
+        if self.embedding is None:
+            return node.start_byte, node.end_byte
+        if not self.embedding.is_verbatim:
+            return self.embedding.span
+        after_quote = self.embedding.span[0] + 1
+        return after_quote + node.start_byte, after_quote + node.end_byte
 
-    def record(self, kind: str, node: "Node", detail: str = "", replacement: str | None = None) -> None:
+    def record(
+        self, kind: ConstructKind, node: "Node", detail: str = "", replacement: str | None = None
+    ) -> None:
+        if replacement is not None and not self._can_write(replacement):
+            replacement = None
+        self.facts.record(kind, self.span(node), detail, replacement)
+
+    def _can_write(self, replacement: str) -> bool:
+        if self.embedding is None:
+            return True
         # Embedded code stands in single quotes, if its place is known at all.
-        can_replace = self.within is None or (isinstance(self.within, int) and "'" not in (replacement or ""))
-        self.facts.record(kind, self.span(node), detail, replacement if can_replace else None)
+        return self.embedding.is_verbatim and "'" not in replacement
+
+
+def without_comments(nodes: "list[Node]") -> "list[Node]":
+    return [node for node in nodes if node.type != "comment"]

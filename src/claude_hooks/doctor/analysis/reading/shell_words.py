@@ -4,45 +4,59 @@ import re
 from typing import TYPE_CHECKING
 
 from claude_hooks.doctor.analysis.reading.facts import (
+    EMPTY,
     FOLDER_VARIABLES,
     HOLE,
     UNKNOWN,
+    WHOLE_EVENT,
     Comparison,
     Context,
     Facts,
-    Span,
     Text,
     Variable,
+    computed_from,
     join,
 )
-from claude_hooks.doctor.analysis.reading.reader import Reader
+from claude_hooks.doctor.analysis.reading.jq import QUOTED_FIELD
+from claude_hooks.doctor.analysis.reading.reader import Embedding, Reader
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-QUOTED_FIELD = f'"{HOLE}"'
-"""What jq prints for a string without `-r`."""
-_DEFAULTS = ("-", ":-", "=", ":=", "+", ":+")
+EVENT_IS_JSON = "the event is a JSON object, not the bare command or prompt"
+_DEFAULT_OPERATORS = ("-", ":-", "=", ":=", "+", ":+")
 _BASH_OPERATORS = ("/", "//", "/#", "/%", ":", "^", "^^", ",", ",,", "!", "@")
+_ESCAPE_IN_STRING = r'\\([$`"\\])|\\\n'
+_TEST_EXPRESSIONS = ("binary_expression", "unary_expression", "parenthesized_expression")
+_START_OF_WILDCARD = r"[*?[@!+]"
 
 
 class WordReader(Reader[Text]):
     unknown = UNKNOWN
 
-    def __init__(self, language: str, text: str, facts: Facts, within: Span | int | None) -> None:
-        super().__init__(language, text, facts, within)
+    def __init__(self, language: str, text: str, facts: Facts, embedding: Embedding | None) -> None:
+        super().__init__(language, text, facts, embedding)
         self.values: dict[str, Text] = {}
         self.arguments: list[Text] | None = None
         """Of the function that is being read."""
 
-    def bashism(self, node: "Node", name: str, is_fatal: bool = True) -> None:
-        """A fatal one makes dash exit 2; after any other it carries on."""
+    def bashism(self, node: "Node", name: str) -> None:
+        """Dash carries on after it."""
         if self.language == "sh":
-            self.record("fatal-bashism" if is_fatal else "bashism", node, name)
+            self.record("bashism", node, name)
+
+    def fatal_bashism(self, node: "Node", name: str) -> None:
+        """It makes dash exit 2."""
+        if self.language == "sh":
+            self.record("fatal-bashism", node, name)
 
     def on_word(self, node: "Node", context: Context) -> Text:
         text = self.source(node)
-        return Text(re.sub(r"\\(.)", r"\1", text) if "\\" in text else text) if "$" not in text else UNKNOWN
+        if "$" in text:
+            return UNKNOWN
+        if "\\" in text:
+            text = re.sub(r"\\(.)", r"\1", text)
+        return Text(text)
 
     on_number = on_extglob_pattern = on_regex = on_word
 
@@ -50,68 +64,86 @@ class WordReader(Reader[Text]):
         return Text(self.source(node)[1:-1])
 
     def on_ansi_c_string(self, node: "Node", context: Context) -> Text:
-        self.bashism(node, "$'...'", is_fatal=False)
+        self.bashism(node, "$'...'")
         return UNKNOWN
 
     def on_string(self, node: "Node", context: Context) -> Text:
-        return self.interpolate(node, context, node.start_byte + 1, node.end_byte - 1, '$`"\\\\')
+        start, end = node.start_byte + 1, node.end_byte - 1
+        return self.interpolate(node, context, start, end, _ESCAPE_IN_STRING)
 
-    def interpolate(self, node: "Node", context: Context, start: int, end: int, escapable: str) -> Text:
+    def interpolate(
+        self, node: "Node", context: Context, start: int, end: int, escape: str
+    ) -> Text:
+        """Text with expansions in it. The regex `escape` captures what a backslash protects."""
         parts = []
-        for child in [*(child for child in node.named_children if not child.type.endswith("_content")), None]:
+        for child in node.named_children:
+            if child.type.endswith("_content"):
+                continue
             # The parser counts a space before an expansion as part of it.
-            stop = child.end_byte - len((child.text or b"").lstrip()) if child else end
-            text = self.syntax.data[start:stop].decode("utf-8", "replace")
-            parts.append(Text(re.sub(rf"\\([{escapable}])|\\\n", r"\1", text) if "\\" in text else text))
-            if child:
-                parts.append(self.visit(child, context))
-                start = child.end_byte
+            expansion_start = child.end_byte - len((child.text or b"").lstrip())
+            parts.append(self._unescaped(start, expansion_start, escape))
+            parts.append(self.visit(child, context))
+            start = child.end_byte
+        parts.append(self._unescaped(start, end, escape))
         return join(parts)
 
+    def _unescaped(self, start: int, end: int, escape: str) -> Text:
+        text = self.syntax.data[start:end].decode("utf-8", "replace")
+        if "\\" in text:
+            text = re.sub(escape, r"\1", text)
+        return Text(text)
+
     def on_concatenation(self, node: "Node", context: Context) -> Text:
-        return join([self.visit(child, context) if child.is_named else UNKNOWN for child in node.children])
+        parts = []
+        for child in node.children:
+            parts.append(self.visit(child, context) if child.is_named else UNKNOWN)
+        return join(parts)
 
     on_command_name = on_concatenation
 
     def on_simple_expansion(self, node: "Node", context: Context) -> Text:
-        return self.expand(node, self.source(node).strip()[1:], has_default=False)
+        name = self.source(node).strip()[1:]
+        return self._expand(node, name, has_default=False)
 
     def on_expansion(self, node: "Node", context: Context) -> Text:
-        operators = [self.source(operator) for operator in node.children_by_field_name("operator")]
-        name, *rest = node.named_children or [node]
-        if name.type == "subscript" or (operators and operators[0] in _BASH_OPERATORS):
-            self.bashism(node, self.source(node).strip())
-        has_default = bool(operators) and operators[0] in _DEFAULTS
-        value = self.expand(node, self.source(name), has_default)
-        if has_default and "=" in operators[0]:
-            self.facts.assigned.add(self.source(name))
-        others = [self.visit(child, context) for child in rest]
-        if not operators or (has_default and value.fields and "+" not in operators[0]):
-            return value
-        return UNKNOWN if has_default or operators[0] == "#" else Text(HOLE, join([value, *others]).fields)
+        """`${name}`, which may have an operator and operands after the name."""
+        operators = node.children_by_field_name("operator")
+        operator = self.source(operators[0]) if operators else ""
+        name_node, *operand_nodes = node.named_children or [node]
+        name = self.source(name_node)
+        if name_node.type == "subscript" or operator in _BASH_OPERATORS:
+            self.fatal_bashism(node, self.source(node).strip())
+        value = self._expand(node, name, has_default=operator in _DEFAULT_OPERATORS)
+        if operator in ("=", ":="):
+            self.facts.assigned.add(name)
+        operands = [self.visit(child, context) for child in operand_nodes]
+        return _apply_operator(operator, value, operands)
 
-    def expand(self, node: "Node", name: str, has_default: bool) -> Text:
+    def _expand(self, node: "Node", name: str, has_default: bool) -> Text:
         if self.arguments is not None and (name.isdigit() or name in ("*", "@")):
-            chosen = self.arguments[int(name) - 1 :][:1] if name.isdigit() else self.arguments
-            value = join(chosen, " ") if chosen and name != "0" else UNKNOWN
+            value = _argument(self.arguments, name)
         elif name in self.values:
             value = self.values[name]
         else:
             self.facts.variables.append(Variable(self.span(node), name, has_default))
             return UNKNOWN
-        self.facts.input_uses += bool(value.fields) or name in self.derived
+        if value.fields or name in self.derived:
+            self.facts.input_uses += 1
         return value
 
     def on_variable_assignment(self, node: "Node", context: Context) -> Text:
-        name, value_node = self.source(node.child_by_field_name("name")), node.child_by_field_name("value")
+        name = self.source_of_part(node, "name")
+        value_node = node.child_by_field_name("value")
         if value_node and value_node.type == "array":
-            self.bashism(node, "an array")
+            self.fatal_bashism(node, "an array")
         uses_before = self.facts.input_uses
-        value = self.visit(value_node, context) if value_node else Text("")
-        self.note_assignment(name, uses_before, bool(value.literal), context)
-        if name in self.values and context.branches and not value.fields:
-            value = Text(HOLE, self.values[name].fields if value.literal is not None else ())
-        self.assign(name, Text(HOLE, value.fields) if node.children[1].type == "+=" else value)
+        value = self.visit(value_node, context) if value_node else EMPTY
+        self.note_assignment(name, uses_before, context, is_flag=bool(value.literal))
+        if name in self.values and context.branches:
+            value = _after_branch(self.values[name], value)
+        if node.children[1].type == "+=":
+            value = computed_from(value)
+        self.assign(name, value)
         return UNKNOWN
 
     def assign(self, name: str, value: Text) -> None:
@@ -121,48 +153,103 @@ class WordReader(Reader[Text]):
     def on_test_command(self, node: "Node", context: Context) -> Text:
         opener = node.children[0]
         if opener.type == "[[":
-            self.bashism(opener, "[[ ]]", is_fatal=False)
+            self.bashism(opener, "[[ ]]")
         for child in node.named_children:
-            self.test(child, context, splits_words=opener.type == "[")
+            self._read_test(child, context, splits_words=opener.type == "[")
         return UNKNOWN
 
-    def test(self, node: "Node", context: Context, splits_words: bool) -> Text:
-        if node.type not in ("binary_expression", "unary_expression", "parenthesized_expression"):
+    def _read_test(self, node: "Node", context: Context, splits_words: bool) -> Text:
+        """An expression or an operand inside `[ ]` or `[[ ]]`."""
+        if node.type not in _TEST_EXPRESSIONS:
             value = self.visit(node, context)
             if splits_words:
                 self.check_quoting(node, value)
             return value
         operator = node.child_by_field_name("operator")
+        operands = []
+        for child in node.named_children:
+            if child != operator:
+                operands.append(self._read_test(child, context, splits_words))
         symbol = self.source(operator)
-        values = [self.test(child, context, splits_words) for child in node.named_children if child != operator]
         if operator and symbol == "==" and splits_words:
-            self.bashism(operator, "== inside [ ]", is_fatal=False)
-        if symbol in ("=", "==", "!=") and len(values) == 2:
-            self.compare(node, *values)
-        elif symbol in ("-f", "-e") and values and values[0].text == QUOTED_FIELD and values[0].fields:
-            self.record("quoted-field", node, ".".join(values[0].fields[0]))
+            self.bashism(operator, "== inside [ ]")
+        self._check_operands(node, symbol, operands)
         return UNKNOWN
+
+    def _check_operands(self, node: "Node", operator: str, operands: list[Text]) -> None:
+        if operator in ("=", "==", "!=") and len(operands) == 2:
+            self.compare(node, *operands)
+        elif operator in ("-f", "-e") and operands and _is_quoted_field(operands[0]):
+            self.record("quoted-field", node, ".".join(operands[0].fields[0]))
 
     def compare(self, node: "Node", value: Text, pattern: Text) -> None:
         if not value.fields or not pattern.literal:
             return
-        if value.text == QUOTED_FIELD and '"' not in pattern.text and pattern.text[0] + pattern.text[-1] != "**":
-            if value.fields[0][-1:] == ("tool_name",) or (value.free_text and pattern.text != "null"):
+        if _is_quoted_field(value) and not _allows_quotes(pattern.text):
+            if _is_compared_as_string(value, pattern.text):
                 self.record("quoted-field", node, ".".join(value.fields[0]))
         elif value.field is not None:
-            start = re.split(r"[*?[@!+]", pattern.text)[0]
-            if not value.field and start[:1].isalnum() and start != "null":
-                self.record("event-as-text", node, "the event is a JSON object, not the bare command or prompt")
-            self.facts.comparisons.append(Comparison(self.span(node), value.field, start))
+            prefix = re.split(_START_OF_WILDCARD, pattern.text)[0]
+            if value.field == WHOLE_EVENT and prefix[:1].isalnum() and prefix != "null":
+                self.record("event-as-text", node, EVENT_IS_JSON)
+            self.facts.comparisons.append(Comparison(self.span(node), value.field, prefix))
 
     def check_quoting(self, node: "Node", value: Text) -> None:
         """`node` is a word that the shell splits at spaces."""
         if node.type in ("concatenation", "command_name"):
             for child in node.named_children:
-                self.check_quoting(child, self.values.get(self.source(child).strip("${}"), UNKNOWN))
+                name = self.source(child).strip("${}")
+                self.check_quoting(child, self.values.get(name, UNKNOWN))
         elif node.type.endswith(("expansion", "substitution")):
             text = self.source(node)
+            name = text.strip("${}").partition(":")[0]
             if value.is_field and value.free_text:
-                self.record("unquoted-field", node, value.free_text, f'"{text}"')
-            elif (name := text.strip("${}").partition(":")[0]) in (*FOLDER_VARIABLES, "HOME"):
-                self.record("unquoted-folder", node, name, f'"{text}"')
+                self.record("unquoted-field", node, value.free_text, replacement=f'"{text}"')
+            elif name in FOLDER_VARIABLES or name == "HOME":
+                self.record("unquoted-folder", node, name, replacement=f'"{text}"')
+
+
+def _argument(arguments: list[Text], name: str) -> Text:
+    """The value of `$1`, `$*` or `$@` in a function."""
+    if name == "0":
+        return UNKNOWN
+    if name.isdigit():
+        arguments = arguments[int(name) - 1 :][:1]
+    if not arguments:
+        return UNKNOWN
+    return join(arguments, " ")
+
+
+def _apply_operator(operator: str, value: Text, operands: list[Text]) -> Text:
+    """The result of an expansion such as `${value:-operand}`."""
+    if not operator:
+        return value
+    if operator in ("+", ":+", "#"):
+        return UNKNOWN
+    if operator in _DEFAULT_OPERATORS:
+        return value if value.fields else UNKNOWN
+    return computed_from(value, *operands)
+
+
+def _after_branch(old: Text, new: Text) -> Text:
+    """What a variable holds after an assignment that may not have happened."""
+    if new.fields:
+        return new
+    if new.literal is not None:
+        return Text(HOLE, old.fields)
+    return UNKNOWN
+
+
+def _is_quoted_field(value: Text) -> bool:
+    return value.text == QUOTED_FIELD and bool(value.fields)
+
+
+def _allows_quotes(pattern: str) -> bool:
+    return '"' in pattern or (pattern.startswith("*") and pattern.endswith("*"))
+
+
+def _is_compared_as_string(value: Text, pattern: str) -> bool:
+    """jq puts no quotes around a number, a boolean or null."""
+    if value.fields[0][-1:] == ("tool_name",):
+        return True
+    return value.free_text is not None and pattern != "null"

@@ -65,6 +65,7 @@ class AssignmentReader(ValueReader):
     def _destructure(self, pattern: "Node", value: Value, context: Context) -> None:
         """`{ a, b: c, ...rest } = value`."""
         for child in pattern.named_children:
+            # In the short form `{ a }`, the child is the key.
             key = child.named_children[0] if child.named_children else child
             member = UNKNOWN
             if child.type != "rest_pattern":

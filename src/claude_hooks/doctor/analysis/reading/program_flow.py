@@ -51,7 +51,9 @@ class ProgramFlowReader(AssignmentReader):
             uses_before = self.facts.input_uses
             items = self.visit_part(node, "right", context)
             self.note_assignment(self.source(target), uses_before, context, is_flag=False)
-            item = self.take_stdin(node, context) if items is Known.stdin else UNKNOWN
+            item = UNKNOWN
+            if items is Known.stdin:
+                item = self.take_stdin(node, context)
             self.bind(target, item, context)
         return self.visit_part(node, "body", context)
 

@@ -100,7 +100,10 @@ class ValueReader(Reader[Value]):
         for child in node.named_children:
             if child.type in ("list_splat", "spread_element"):
                 spread = self.visit(child.named_child(0), context)
-                items += spread[:_MOST_ITEMS] if isinstance(spread, list) else [UNKNOWN]
+                if isinstance(spread, list):
+                    items += spread[:_MOST_ITEMS]
+                else:
+                    items.append(UNKNOWN)
             else:
                 items.append(self.visit(child, context))
         return items
@@ -217,7 +220,7 @@ def as_text(value: Value) -> Text:
 
 
 def as_exit_code(value: Value) -> int | None:
-    """A boolean is none."""
+    """A boolean does not count as a number."""
     return value if type(value) is int else None
 
 

@@ -32,6 +32,7 @@ _RESERVED = ("then", "else", "elif", "fi", "do", "done", "esac", "}", "if", "whi
 _BASH_BUILTINS = ("source", "shopt", "mapfile", "readarray", "pushd", "popd", "let", "disown")
 _CHANGE_FILES = ("touch", "rm", "mv", "mkdir", "flock")
 _NEED_NO_QUOTES = ("echo", "eval", "set", ":")
+_CODE_OPTIONS = {"sh": r"-\w*c", "bash": r"-\w*c", "python": r"-\w*c", "javascript": "-[ep]|--eval"}
 
 
 class _Command(NamedTuple):
@@ -183,7 +184,7 @@ class ShellReader(UtilityReader):
 
 def _index_of_code(language: str, words: list[Text]) -> int | None:
     """Which word follows an option such as `-c`."""
-    code_option = "-[ep]|--eval" if language == "javascript" else r"-\w*c"
+    code_option = _CODE_OPTIONS[language]
     for index, word in enumerate(words[:-1]):
         if re.fullmatch(code_option, word.text):
             return index + 1

@@ -43,7 +43,9 @@ class FlowReader(RedirectReader):
         printed = UNKNOWN
         for node, following in zip_longest(statements, statements[1:]):
             printed = self.visit(node, self._context_in_sequence(node, following, context))
-        return printed if len(statements) == 1 else UNKNOWN
+        if len(statements) > 1:
+            return UNKNOWN
+        return printed
 
     def _context_in_sequence(
         self, node: "Node", following: "Node | None", context: Context
@@ -215,7 +217,7 @@ def _split_at_then(node: "Node") -> "tuple[list[Node], list[Node]]":
 
 
 def _in_subprocess(context: Context, name: str) -> Context:
-    """There `exit` ends only that process, which matters if the status of it is discarded."""
+    """There `exit` ends only that process, which matters if its status is discarded."""
     if context.status_lost:
         return context._replace(exit_lost=name)
     return context

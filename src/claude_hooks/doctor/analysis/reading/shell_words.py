@@ -96,7 +96,10 @@ class WordReader(Reader[Text]):
     def on_concatenation(self, node: "Node", context: Context) -> Text:
         parts = []
         for child in node.children:
-            parts.append(self.visit(child, context) if child.is_named else UNKNOWN)
+            if child.is_named:
+                parts.append(self.visit(child, context))
+            else:
+                parts.append(UNKNOWN)
         return join(parts)
 
     on_command_name = on_concatenation

@@ -14,10 +14,12 @@ if TYPE_CHECKING:
 BATCH_ENDINGS = (".bat", ".cmd")
 BINARY_ENDINGS = (".com", ".exe")
 WINDOWS_ENDINGS = (*BINARY_ENDINGS, *BATCH_ENDINGS)
-_OWN_ENDINGS = WINDOWS_ENDINGS if os.name == "nt" else ("",)
+_NATIVE_ENDINGS = WINDOWS_ENDINGS if os.name == "nt" else ("",)
 
 
-def find_program(name: str, folders: Iterable[str] | None = None, endings: tuple[str, ...] = _OWN_ENDINGS) -> str:
+def find_program(
+    name: str, folders: Iterable[str] | None = None, endings: tuple[str, ...] = _NATIVE_ENDINGS
+) -> str:
     """The full path of a program in these folders, or else on PATH. Empty if there is none."""
     if folders is None:
         folders = os.get_exec_path()

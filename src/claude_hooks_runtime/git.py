@@ -1,4 +1,7 @@
-"""Checkouts, and questions to git. It does without `subprocess`, which takes longer to import than git to answer."""
+"""Checkouts, and questions to git.
+
+It does without `subprocess`, which takes longer to import than git takes to answer.
+"""
 
 from __future__ import annotations
 
@@ -21,9 +24,10 @@ def shared_data(checkout: str) -> str:
     """The git folder that a linked worktree belongs to; nothing for any other folder."""
     try:
         with open(f"{checkout}/.git", "rb") as link:
-            return os.fsdecode(link.readline()).removeprefix("gitdir: ").rpartition("/worktrees/")[0]
+            git_folder = os.fsdecode(link.readline()).removeprefix("gitdir: ")
     except (OSError, ValueError):
         return ""
+    return git_folder.rpartition("/worktrees/")[0]
 
 
 def common_folder(checkout: str) -> str:
@@ -32,9 +36,11 @@ def common_folder(checkout: str) -> str:
 
 
 def entered_worktree(project: str, cwd: str) -> str:
-    """The worktree that Claude has moved to, if any. The project variable does not follow it there."""
+    """The worktree that Claude has moved to, if any. CLAUDE_PROJECT_DIR does not follow it."""
     checkout = repository_root(cwd)
-    return checkout if checkout and not is_within(project, checkout) and shared_data(checkout) else ""
+    if checkout and not is_within(project, checkout) and shared_data(checkout):
+        return checkout
+    return ""
 
 
 def output(folder: str, *arguments: str) -> str | None:
@@ -48,21 +54,26 @@ def output(folder: str, *arguments: str) -> str | None:
         code, printed = _spawn(command) if hasattr(os, "posix_spawn") else _run(command)
     except (OSError, ValueError):
         return None
-    return None if code else os.fsdecode(printed)
+    if code:
+        return None
+    return os.fsdecode(printed)
 
 
 def listed(folder: str, *arguments: str) -> list[str] | None:
     """The items that git prints under `-z`; None if it fails."""
     printed = output(folder, *arguments)
-    return None if printed is None else printed.split("\0")[:-1]
+    if printed is None:
+        return None
+    return printed.split("\0")[:-1]
 
 
 def _spawn(command: list[str]) -> tuple[int, bytes]:
     reading, writing = os.pipe()
     with open(reading, "rb") as pipe:
         with open(writing, "wb"), open(os.devnull, "wb") as nowhere:
-            actions = [(os.POSIX_SPAWN_DUP2, writing, 1), (os.POSIX_SPAWN_DUP2, nowhere.fileno(), 2)]
-            process = os.posix_spawn(command[0], command, os.environ, file_actions=actions)
+            stdout = (os.POSIX_SPAWN_DUP2, writing, 1)
+            stderr = (os.POSIX_SPAWN_DUP2, nowhere.fileno(), 2)
+            process = os.posix_spawn(command[0], command, os.environ, file_actions=[stdout, stderr])
         printed = pipe.read()
     return os.waitpid(process, 0)[1], printed
 

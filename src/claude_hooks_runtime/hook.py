@@ -45,14 +45,17 @@ class Call:
     def file(self) -> str:
         """The file that the tool call names, if any."""
         name = _text(self.tool_input, "file_path") or _text(self.tool_input, "notebook_path")
-        return name and os.path.join(self.cwd, name)
+        if not name:
+            return ""
+        return os.path.join(self.cwd, name)
 
     def values(self, name: str) -> list[str]:
         """A list option, which arrives as one `--name=value` for each item."""
         return [value for key, _, value in self._options if key == f"--{name}"]
 
     def text(self, name: str) -> str:
-        return "".join(self.values(name)[-1:])
+        values = self.values(name)
+        return values[-1] if values else ""
 
     def number(self, name: str) -> int:
         return int(self.text(name) or 0)
@@ -96,7 +99,9 @@ def _paired(words: list[str]) -> list[str]:
 
 def as_name(value: object) -> str:
     """A string without the characters that no path can hold; nothing for any other value."""
-    return value.replace("\0", "").encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value.replace("\0", "").encode("utf-8", "replace").decode()
 
 
 def _text(fields: dict[str, Any], key: str) -> str:
@@ -118,7 +123,8 @@ def run(respond: Callable[[Call], Answer | None]) -> None:
         sys.exit(f"{script_name()}: {error}")
     if answer:
         sys.stdout.write(json.dumps(answer))
-        if answer.get("decision") == "block":  # A hook in the background wakes Claude only this way.
+        if answer.get("decision") == "block":
+            # A hook in the background wakes Claude only this way.
             sys.stderr.buffer.write(answer["reason"].encode("utf-8", "replace"))
             sys.exit(2)
 

@@ -1,7 +1,8 @@
 """Imports modules from the one file in which the hooks' code is installed.
 
-That file is a shell script followed by the modules. Each starts with a form feed and a comment that holds its path,
-and this one comes first. It is also installed as claude_hooks_runtime.py, for scripts that Python starts itself.
+That file is a shell script followed by the modules. Each starts with a form feed and a comment
+that holds its path, and this one comes first. It is also installed as claude_hooks_runtime.py,
+for scripts that Python starts itself.
 """
 
 from __future__ import annotations
@@ -19,10 +20,11 @@ STARTED = "claude-hooks-has-started"
 CRASHED = 70
 """The exit code for an error in the hook's own code."""
 BOOTSTRAP = (
-    f'import sys; sys.version_info >= (3, 9) or sys.exit(1); sys.stderr.write("{STARTED}"); sys.stderr.flush(); '
+    "import sys; sys.version_info >= (3, 9) or sys.exit(1); "
+    f'sys.stderr.write("{STARTED}"); sys.stderr.flush(); '
     'exec(open(sys.argv[1], encoding="utf-8").read(20000).split(chr(12))[1])'
 )
-"""For `python -c`, with the file, a template's name and its options as arguments. It reads just this module."""
+"""For `python -c CODE FILE TEMPLATE OPTION...`. It reads just this module."""
 
 
 class Finder:
@@ -47,7 +49,7 @@ class Finder:
 
 
 class Loader(SourceFileLoader):
-    """Presents a module as a file of its own, so that Python keeps its bytecode in `__pycache__` as usual."""
+    """Presents a module as a file of its own, so that Python caches its bytecode as usual."""
 
     def __init__(self, name: str, path: str, source: bytes, stamp: int) -> None:
         super().__init__(name, path)
@@ -74,7 +76,7 @@ def run_template(runtime: str, name: str, options: list[str]) -> None:
 
 
 def _main(runtime: str, name: str, options: list[str]) -> None:
-    """The process is short, so collecting its garbage and tearing it down would only add to a guard's time."""
+    # The process is short, so collecting garbage and tearing down would only slow a guard.
     gc.disable()
     try:
         run_template(runtime, name, options)
@@ -90,13 +92,15 @@ def own_command() -> list[str]:
     folder, script = os.path.split(sys.argv[0])
     if not script.endswith(SCRIPT_SUFFIX):
         return [sys.executable, *sys.argv]
-    arguments = [os.path.join(folder, RUNTIME_FILE), script.removesuffix(SCRIPT_SUFFIX), *sys.argv[1:]]
-    return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, *arguments]
+    runtime = os.path.join(folder, RUNTIME_FILE)
+    template = script.removesuffix(SCRIPT_SUFFIX)
+    return [sys.executable, "-I", "-S", "-c", BOOTSTRAP, runtime, template, *sys.argv[1:]]
 
 
 def _runtime_above(path: str) -> str:
     folder = os.path.abspath(path)
-    while folder != (folder := os.path.dirname(folder)):
+    while folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
         if os.path.basename(folder) in ("claude-hooks", "claude-hooks.local"):
             break
     return os.path.join(folder, RUNTIME_FILE)

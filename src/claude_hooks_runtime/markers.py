@@ -1,6 +1,13 @@
-"""The files by which a project shows that it uses a tool, in the form that `project.has_marker` takes."""
+"""The files by which a project shows that it uses a tool. `project.has_marker` gives their form."""
 
-_TASK_FILES = ("pyproject.toml", "Makefile", "justfile", "tox.ini", "Taskfile.yml", ".github/workflows/*")
+_TASK_FILES = (
+    "pyproject.toml",
+    "Makefile",
+    "justfile",
+    "tox.ini",
+    "Taskfile.yml",
+    ".github/workflows/*",
+)
 
 RUFF = ("ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff")
 RUFF_FORMAT = (

@@ -1,4 +1,7 @@
-"""What a hook remembers from one run to the next. Forgetting costs only repeated work, so it is never an error."""
+"""What a hook remembers from one run to the next.
+
+Forgetting costs only repeated work, so it is never an error.
+"""
 
 from __future__ import annotations
 
@@ -17,16 +20,22 @@ _LONGEST = 50_000_000
 
 
 class Memory:
-    """One text for this script, on all of its events, in this project. A trial run has no past and leaves none."""
+    """One text for each topic, which this script shares between its events in this project.
+
+    A trial run recalls nothing and keeps nothing.
+    """
 
     def __init__(self, call: Call, *topic: object) -> None:
         self._name = digest(call.project, sys.argv[0], topic)
         self._is_trial = call.is_trial
 
     def recall(self) -> str:
-        with suppress(OSError):
-            return "" if self._is_trial else read_text(state_path("memory", self._name), _LONGEST)
-        return ""
+        if self._is_trial:
+            return ""
+        try:
+            return read_text(state_path("memory", self._name), _LONGEST)
+        except OSError:
+            return ""
 
     def keep(self, text: str) -> None:
         if self._is_trial:
@@ -57,4 +66,6 @@ def tell_user_once(call: Call, notices: list[str]) -> Answer:
         if not memory.recall():
             memory.keep("told")
             fresh.append(f"{script_name()}: {notice}")
-    return call.tell_user("\n".join(fresh)) if fresh else {}
+    if not fresh:
+        return {}
+    return call.tell_user("\n".join(fresh))

@@ -1,4 +1,4 @@
-"""Running the project's own tools: offline, without a terminal, and leaving no caches in the tree."""
+"""Running the project's tools: offline, without a terminal, and leaving no caches in the tree."""
 
 from __future__ import annotations
 
@@ -16,7 +16,12 @@ from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.storage import digest, state_path
 from claude_hooks_runtime.wording import trim
 
-_QUIET = {"NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1", "RUFF_NO_CACHE": "true", "GIT_OPTIONAL_LOCKS": "0"}
+_QUIET = {
+    "NO_COLOR": "1",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "RUFF_NO_CACHE": "true",
+    "GIT_OPTIONAL_LOCKS": "0",
+}
 OFFLINE = {
     "CARGO_NET_OFFLINE": "true",
     "COREPACK_ENABLE_NETWORK": "0",
@@ -28,13 +33,18 @@ OFFLINE = {
     "npm_config_offline": "true",
     "npm_config_update_notifier": "false",
     "npm_config_verify_deps_before_run": "false",
-    # From version 11 pnpm reads only its own names, and installs what is missing before it runs a script.
+    # From version 11 pnpm reads only its own names, and installs what is missing before it runs
+    # a script.
     "pnpm_config_offline": "true",
     "pnpm_config_update_notifier": "false",
     "pnpm_config_verify_deps_before_run": "false",
     "pnpm_config_pm_on_fail": "ignore",  # use the installed pnpm, and fetch no other version
 }
-_CANNOT_START = (126, 127)
+# A shell's exit codes for a program that it cannot start.
+_NOT_EXECUTABLE = 126
+_NOT_FOUND = 127
+# Colour and cursor sequences, and all control characters but the tab and the line feed.
+_TERMINAL_CODES = r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 _SECONDS_TO_CLEAN_UP = 2
 
 
@@ -52,14 +62,21 @@ def capture(
     """Exit code, stdout and stderr of a program whose output is data."""
     try:
         line, env = prepare(command, {**os.environ, **_QUIET, **variables})
-        done = subprocess.run(line, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout)
+        done = subprocess.run(
+            line, cwd=folder, env=env, input=stdin, capture_output=True, timeout=timeout
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
-        return 127, b"", str(error)
+        return _NOT_FOUND, b"", str(error)
     return done.returncode, done.stdout, _plain(done.stderr)
 
 
-def run(command: list[str], folder: str, variables: Mapping[str, str], limit: float | None = None) -> tuple[int, str]:
-    """Exit code and all output of a program whose output is a report. It is stopped after `limit` seconds."""
+def run(
+    command: list[str], folder: str, variables: Mapping[str, str], limit: float | None = None
+) -> tuple[int, str]:
+    """Exit code and all output of a program whose output is a report.
+
+    After `limit` seconds it is stopped, and TooSlow is raised.
+    """
     import tempfile
 
     # A pipe would stay open for as long as any server that a test leaves running.
@@ -80,13 +97,14 @@ def run(command: list[str], folder: str, variables: Mapping[str, str], limit: fl
         code = process.wait() if limit is None else _wait_at_most(process, limit)
         log.seek(0)
         output = _plain(log.read())
-    if code in _CANNOT_START:
-        raise failure("The command" if command[0] == "sh" else command[0], output)
+    if code in (_NOT_EXECUTABLE, _NOT_FOUND):
+        name = "The command" if command[0] == "sh" else command[0]
+        raise failure(name, output)
     return code, output
 
 
 def _wait_at_most(process: subprocess.Popen[bytes], seconds: float) -> int:
-    # The program has a process group of its own, which the client's signal to this hook does not reach.
+    # The program has a process group of its own, so the client's signal to this hook misses it.
     usual_handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         return process.wait(seconds)
@@ -101,7 +119,8 @@ def _wait_at_most(process: subprocess.Popen[bytes], seconds: float) -> int:
 def _interrupt(process: subprocess.Popen[bytes]) -> None:
     """As Ctrl-C would, so that the tests can clean up; and by force if that takes long."""
     if sys.platform == "win32":
-        subprocess.run([system_program("taskkill.exe"), "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+        taskkill = system_program("taskkill.exe")
+        subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         return
     with suppress(OSError):
         os.killpg(process.pid, signal.SIGINT)
@@ -123,5 +142,6 @@ def failure(program: str, output: str) -> Notice:
 
 
 def _plain(output: bytes) -> str:
-    text = output.decode("utf-8", "replace")
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text).strip() if text else ""
+    if not output:
+        return ""
+    return re.sub(_TERMINAL_CODES, "", output.decode("utf-8", "replace")).strip()

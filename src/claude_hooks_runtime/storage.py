@@ -13,16 +13,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from claude_hooks_runtime.hook import Call
 
+_UTF16_BYTE_ORDER_MARKS = (b"\xff\xfe", b"\xfe\xff")
+# Locks lie past all data, which Windows would refuse to read under a lock.
+_FIRST_LOCK_OFFSET = 1 << 30
+_LOCK_SLOTS = 1 << 29
+
 
 def digest(*parts: object) -> str:
-    """A short name for these values. Two checksums stand in for hashlib, which is slow to load."""
+    """A short name for these values. It uses two checksums, since hashlib is slow to load."""
     data = ascii(parts).encode()
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
 def _state_folder() -> str:
     """Raises OSError if there is neither a state folder nor a home folder."""
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME", "")
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_STATE_HOME"
+    base = os.environ.get(variable, "")
     # A relative one is invalid, and would lead into the project.
     if not os.path.isabs(base):
         base = expand_home("~/.local/state")
@@ -36,10 +42,11 @@ def state_path(kind: str, name: str) -> str:
 
 
 def project_state(project: str) -> str:
-    """Where in the state folder a project's logs are. The digest keeps projects of one name apart."""
+    """Where in the state folder a project's logs are. The digest tells namesakes apart."""
     path = os.path.realpath(project)
-    label = "".join(letter if letter.isalnum() else "-" for letter in os.path.basename(path)[:40])
-    return os.path.join("projects", f"{label.strip('-') or 'project'}-{digest(path)}")
+    name = os.path.basename(path)[:40]
+    label = "".join(letter if letter.isalnum() else "-" for letter in name).strip("-")
+    return os.path.join("projects", f"{label or 'project'}-{digest(path)}")
 
 
 def records_folder(call: Call, name: str) -> str:
@@ -67,8 +74,13 @@ def _private_folder(folder: str) -> str:
 
 
 def open_private(path: str, flags: int) -> int:
-    """An `opener` for files that only their owner may read. It follows no link and waits for no FIFO."""
-    return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0), 0o600)
+    """An `opener` for files that only their owner may read.
+
+    It follows no link and waits for no FIFO.
+    """
+    no_follow = getattr(os, "O_NOFOLLOW", 0)
+    no_wait = getattr(os, "O_NONBLOCK", 0)
+    return os.open(path, flags | no_follow | no_wait, 0o600)
 
 
 def read_text(path: str, limit: int = 1_000_000) -> str:
@@ -77,7 +89,9 @@ def read_text(path: str, limit: int = 1_000_000) -> str:
         return ""
     with open(path, "rb") as file:
         data = file.read(limit)
-    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    if data.startswith(_UTF16_BYTE_ORDER_MARKS):
+        return data.decode("utf-16", "replace")
+    return data.decode("utf-8-sig", "replace")
 
 
 def is_utf8(path: str) -> bool:
@@ -97,8 +111,11 @@ def prune(folder: str, before: float) -> None:
 
 
 def lock(descriptor: int, slot: int = 0, release: bool = False) -> None:
-    """Wait for one of a file's locks and take it. It ends when the file closes, so also with a killed process."""
-    offset = (1 << 30) + slot % (1 << 29)  # past all data, which Windows would refuse to read under a lock
+    """Wait for one of a file's locks and take it.
+
+    The lock ends when the file closes, so also when the process is killed.
+    """
+    offset = _FIRST_LOCK_OFFSET + slot % _LOCK_SLOTS
     if sys.platform == "win32":
         import errno
         import msvcrt

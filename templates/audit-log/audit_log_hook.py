@@ -1,4 +1,4 @@
-"""One line of JSON for each event. It says nothing, since on some events any output has an effect."""
+"""One line of JSON for each event. It prints nothing: on some events any output has an effect."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.storage import lock, open_private, records_folder
 from claude_hooks_runtime.timestamps import timestamp
 
-# What files and commands hold can be secret in ways that no pattern knows, so only its size is logged.
+# What files and commands hold can be secret in ways that no pattern knows, so only its size is
+# logged.
 _CONTENT = {"tool_response", "content", "old_string", "new_string", "new_source"}
 # Claude's own words quote both.
 _CONTENT |= {"last_assistant_message", "compact_summary", "delta"}
@@ -27,16 +28,22 @@ def respond(call: Call) -> None:
     fields = {key: _cleaned(value, key) for key, value in _without_output(call).items()}
     line = json.dumps({"time": timestamp(time.time())} | fields) + "\n"
     folder = records_folder(call, "audit-log")
-    with open(os.path.join(folder, ".lock"), "ab", opener=open_private) as turn:
-        lock(turn.fileno())
-        log, limit = os.path.join(folder, "audit.jsonl"), call.number("kilobytes") * 1000
+    with open(os.path.join(folder, ".lock"), "ab", opener=open_private) as lock_file:
+        lock(lock_file.fileno())
+        log = os.path.join(folder, "audit.jsonl")
+        limit = call.number("kilobytes") * 1000
         if limit > 0 and os.path.isfile(log) and os.path.getsize(log) + len(line) > limit:
             _rotate(folder, call.number("keep"))
-        with open(log, "a+b", opener=open_private) as file:
-            if file.tell():  # A full disk may have cut the last line short.
-                file.seek(-1, os.SEEK_END)
-                line = line if file.read(1) == b"\n" else "\n" + line
-            file.write(line.encode())
+        _append(log, line)
+
+
+def _append(log: str, line: str) -> None:
+    with open(log, "a+b", opener=open_private) as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":  # A full disk has cut the last line short.
+                line = "\n" + line
+        file.write(line.encode())
 
 
 def _without_output(call: Call) -> dict[str, object]:
@@ -58,23 +65,42 @@ def _size(value: object) -> str:
 
 
 def _cleaned(value: object, name: str, depth: int = 0) -> object:
+    """The value of the field `name`, shortened and with its credentials masked."""
     if name in _CONTENT or depth > _DEEPEST:
         return _size(value)
     if isinstance(value, dict):
-        return {mask(key): _cleaned(item, key, depth + 1) for key, item in list(value.items())[:_MOST_ITEMS]}
+        items = list(value.items())[:_MOST_ITEMS]
+        return {mask(key): _cleaned(item, key, depth + 1) for key, item in items}
     if isinstance(value, list):
-        more = [f"[{len(value) - _MOST_ITEMS} more]"] if value[_MOST_ITEMS:] else []
-        items = value[:_MOST_ITEMS]
+        return _cleaned_list(value, name, depth)
+    if isinstance(value, str):
+        return _cleaned_text(value, name)
+    # A number keeps its type, unless it is a credential.
+    masked = mask(str(value), name)
+    return value if masked == str(value) else masked
+
+
+def _cleaned_list(items: list[object], name: str, depth: int) -> list[object]:
+    cleaned = []
+    label = name
+    for item in items[:_MOST_ITEMS]:
+        cleaned.append(_cleaned(item, label, depth + 1))
         # In a list of arguments, an option such as --password names the item after it.
-        names = [name, *(item if str(item).startswith("--") else name for item in items)]
-        return [_cleaned(item, label, depth + 1) for item, label in zip(items, names)] + more
-    if not isinstance(value, str):
-        return value if mask(str(value), name) == str(value) else mask(str(value), name)
-    if len(value) <= _LONGEST_TEXT:
-        return mask(value, name)
+        label = name
+        if isinstance(item, str) and item.startswith("--"):
+            label = item
+    if len(items) > _MOST_ITEMS:
+        cleaned.append(f"[{len(items) - _MOST_ITEMS} more]")
+    return cleaned
+
+
+def _cleaned_text(text: str, name: str) -> str:
+    if len(text) <= _LONGEST_TEXT:
+        return mask(text, name)
     # Cut between words: half a token would not be recognised.
-    start = value[: max(value.rfind(space, 0, _LONGEST_TEXT) for space in " \n,") + 1]
-    return f"{mask(start, name)}[{len(value) - len(start)} more characters]"
+    last_separator = max(text.rfind(separator, 0, _LONGEST_TEXT) for separator in " \n,")
+    start = text[: last_separator + 1]
+    return f"{mask(start, name)}[{len(text) - len(start)} more characters]"
 
 
 def _rotate(folder: str, keep: int) -> None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from claude_hooks_runtime.checks.findings import Finding
 from claude_hooks_runtime.checks.handlers import Handler
@@ -16,59 +17,112 @@ from claude_hooks_runtime.storage import is_utf8
 from lint_rules import has_final_fix
 
 
-def apply_fixes(scope: Scope, job: Job[Linter], found: list[Finding], claudes: list[Finding]) -> list[Change]:
-    """Returns the files that it changed.
+class _Rules:
+    """The rules of the fixable findings in one file. A rule can be in both sets."""
 
-    A linter fixes a rule in a whole file or not at all. So a rule is left out where one of its findings has to stay.
+    def __init__(self) -> None:
+        self.wanted: set[str] = set()
+        self.unwanted: set[str] = set()
+        """Those with a finding that has to stay."""
+
+
+class _BeforeFix(NamedTuple):
+    change: Change
+    text: str
+    own_lines: frozenset[int]
+
+
+def apply_fixes(
+    scope: Scope, job: Job[Linter], findings: list[Finding], new_findings: list[Finding]
+) -> list[Change]:
+    """Fix those of the findings that are new. Returns the files that it changed.
+
+    A linter fixes a rule in a whole file or not at all. So a rule is left out where one of its
+    findings has to stay.
     """
     if not job.tool.fix:
         return []
-    allowed = {(each.path, each.place, each.rule) for each in claudes if _may_fix_now(scope, each)}
-    wanted: dict[str, set[str]] = {}
-    unwanted: dict[str, set[str]] = {}
-    for each in found:
-        if each.is_fixable:
-            rules = wanted if (each.path, each.place, each.rule) in allowed else unwanted
-            rules.setdefault(each.path, set()).add(each.rule)
-    groups: dict[frozenset[str], list[Change]] = {}
-    for change in job.changes:
-        left_out = frozenset(unwanted.get(change.path, ()))
-        if wanted.get(change.path, set()) - left_out and change.own_lines and is_utf8(change.path):
-            groups.setdefault(left_out, []).append(change)
+    rules = _rules_by_file(scope, findings, new_findings)
     fixed = []
-    for left_out, changes in groups.items():
-        rules_to_fix = {rule for change in changes for rule in wanted[change.path]} - left_out
-        texts = [(change, read_source(change.path) or "", change.own_lines) for change in changes]
+    for unwanted, changes in _by_unwanted_rules(job.changes, rules).items():
+        wanted: set[str] = set()
+        snapshots = []
         for change in changes:
+            wanted |= rules[change.path].wanted - unwanted
+            snapshots.append(_BeforeFix(change, read_source(change.path) or "", change.own_lines))
             change.keep_earlier()
-        job.tool.fix(replace(job, changes=changes), sorted(rules_to_fix), sorted(left_out))
-        fixed += [change for change, text, own in texts if _keep_fix(change, text, own)]
+        job.tool.fix(replace(job, changes=changes), sorted(wanted), sorted(unwanted))
+        fixed += [before.change for before in snapshots if _keep_fix(before)]
     return fixed
 
 
+def _rules_by_file(
+    scope: Scope, findings: list[Finding], new_findings: list[Finding]
+) -> defaultdict[str, _Rules]:
+    allowed = {_identity(finding) for finding in new_findings if _may_fix_now(scope, finding)}
+    rules: defaultdict[str, _Rules] = defaultdict(_Rules)
+    for finding in findings:
+        if not finding.is_fixable:
+            continue
+        if _identity(finding) in allowed:
+            rules[finding.path].wanted.add(finding.rule)
+        else:
+            rules[finding.path].unwanted.add(finding.rule)
+    return rules
+
+
+def _by_unwanted_rules(
+    changes: list[Change], rules: defaultdict[str, _Rules]
+) -> dict[frozenset[str], list[Change]]:
+    """The files that have something to fix, in groups that can share a run of the linter."""
+    groups: dict[frozenset[str], list[Change]] = {}
+    for change in changes:
+        unwanted = frozenset(rules[change.path].unwanted)
+        to_fix = rules[change.path].wanted - unwanted
+        if to_fix and change.own_lines and is_utf8(change.path):
+            groups.setdefault(unwanted, []).append(change)
+    return groups
+
+
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.path, finding.place, finding.rule
+
+
 def _may_fix_now(scope: Scope, finding: Finding) -> bool:
-    return not finding.is_doubtful and (not scope.is_in_mid_work or has_final_fix(finding))
-
-
-def _keep_fix(change: Change, text: str, own: frozenset[int]) -> bool:
-    """Take a fix back if it has changed a line of someone else's. It may move one, as sorting imports does."""
-    fixed = read_source(change.path)
-    if fixed is None or fixed == text:
+    if finding.is_doubtful:
         return False
-    others = [line for number, line in enumerate(split_lines(text), 1) if number not in own and line.strip()]
+    return not scope.is_in_mid_work or has_final_fix(finding)
+
+
+def _keep_fix(before: _BeforeFix) -> bool:
+    """Whether the file has a fix that stays.
+
+    A fix is taken back if it has changed a line of someone else's. It may move one, as sorting
+    imports does.
+    """
+    fixed = read_source(before.change.path)
+    if fixed is None or fixed == before.text:
+        return False
+    numbered = enumerate(split_lines(before.text), 1)
+    others = [line for number, line in numbered if number not in before.own_lines and line.strip()]
     if Counter(others) - Counter(split_lines(fixed)):
-        write_source(change.path, text)
+        write_source(before.change.path, before.text)
         return False
     return True
 
 
 def format_again(changes: list[Change], earlier: list[Handler]) -> None:
     """A fix may leave a blank line or a long one behind, after `format` has had its turn."""
-    for handler in earlier:
-        if handler.template == "format" and not handler.has_option("command") and not handler.has_option("files"):
-            from claude_hooks_runtime.checks.formatters import FORMATTERS
-            from claude_hooks_runtime.checks.formatting import format_files
+    if not any(map(_is_default_format, earlier)):
+        return
+    from claude_hooks_runtime.checks.formatters import FORMATTERS
+    from claude_hooks_runtime.checks.formatting import format_files
 
-            for job in jobs_for(changes, FORMATTERS, [], only_one=True):
-                format_files(job)
-            return
+    for job in jobs_for(changes, FORMATTERS, notices=[], only_one=True):
+        format_files(job)
+
+
+def _is_default_format(handler: Handler) -> bool:
+    if handler.template != "format":
+        return False
+    return not handler.has_option("command") and not handler.has_option("files")

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from claude_hooks_runtime.checks.findings import Blame, Finding, answer_on_stop, as_text
+from claude_hooks_runtime.checks.blame import Blame
+from claude_hooks_runtime.checks.findings import Finding
 from claude_hooks_runtime.checks.handlers import Handler
 from claude_hooks_runtime.checks.linters import LINTERS, Linter
+from claude_hooks_runtime.checks.reporting import answer_on_stop, as_text
 from claude_hooks_runtime.checks.scope import Scope
 from claude_hooks_runtime.checks.tools import Job, jobs_for
 from claude_hooks_runtime.checks.turns import holding, turn
 from claude_hooks_runtime.hook import Answer, Call, Notice
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES
 from claude_hooks_runtime.session.change import Change
-from lint_command import lint_with_own_command
+from lint_command import lint_with_custom_command
 from lint_fixes import apply_fixes, format_again
 from lint_rules import is_normal_in_mid_work
+
+_HEADLINE_ON_STOP = "The linter found problems. Deal with them before you finish."
+_NO_SCRIPT_LINTER = (
+    "JavaScript and TypeScript files are skipped: no eslint, oxlint or biome is configured."
+)
 
 
 def respond(call: Call) -> Answer | None:
@@ -24,19 +31,15 @@ def respond(call: Call) -> Answer | None:
             return scope.quiet()
         with holding(call, [change.path for change in changes]):
             if call.text("command"):
-                return lint_with_own_command(scope, changes)
+                return lint_with_custom_command(scope, changes)
             findings = _lint(scope, changes, earlier)
-    if scope.is_after_edit or (scope.is_in_mid_work and not call.is_sent_back):
-        return _answer_in_mid_work(scope, findings)
-    if scope.is_in_mid_work:
-        findings = [found for found in findings if not is_normal_in_mid_work(found)]
-    return answer_on_stop(scope, findings, "The linter found problems. Deal with them before you finish.")
+    return _answer(scope, findings)
 
 
 def _lint(scope: Scope, changes: list[Change], earlier: list[Handler]) -> list[Finding]:
     jobs = jobs_for(changes, LINTERS, scope.notices)
     if not jobs and not scope.notices and changes[0].path.endswith(SCRIPT_SUFFIXES):
-        scope.notices.append("JavaScript and TypeScript files are skipped: no eslint, oxlint or biome is configured.")
+        scope.notices.append(_NO_SCRIPT_LINTER)
     findings = []
     for job in jobs:
         if scope.defers(job.tool.name, job.folder):
@@ -51,23 +54,39 @@ def _lint(scope: Scope, changes: list[Change], earlier: list[Handler]) -> list[F
 
 
 def _check_and_fix(scope: Scope, job: Job[Linter], earlier: list[Handler]) -> list[Finding]:
+    """The new findings that remain after the fixes."""
     blame = Blame(scope, job)
-    found = job.tool.check(job)
-    claudes = blame.claudes(found)
-    if scope.call.flag("fix") and not scope.call.is_trial:
-        fixed = apply_fixes(scope, job, found, claudes)
-        if fixed:
-            format_again(fixed, earlier)
-            claudes = blame.claudes(job.tool.check(job))
-    return claudes
+    findings = job.tool.check(job)
+    new_findings = blame.new_findings(findings)
+    if not scope.call.flag("fix") or scope.call.is_trial:
+        return new_findings
+    fixed = apply_fixes(scope, job, findings, new_findings)
+    if not fixed:
+        return new_findings
+    format_again(fixed, earlier)
+    return blame.new_findings(job.tool.check(job))
 
 
-def _answer_in_mid_work(scope: Scope, findings: list[Finding]) -> Answer:
-    problems = [found for found in findings if not is_normal_in_mid_work(found)]
-    unfinished = [] if scope.is_checked_on_stop else [found for found in findings if is_normal_in_mid_work(found)]
-    reminder = f"These are normal while a change is under way:\n{as_text(scope, unfinished)}" if unfinished else ""
+def _answer(scope: Scope, findings: list[Finding]) -> Answer:
+    if not scope.is_in_mid_work:
+        return answer_on_stop(scope, findings, _HEADLINE_ON_STOP)
+    problems = [finding for finding in findings if not is_normal_in_mid_work(finding)]
+    if scope.call.is_sent_back and not scope.is_after_edit:
+        return answer_on_stop(scope, problems, _HEADLINE_ON_STOP)
+    reminder = _reminder(scope, findings)
     if problems:
-        return scope.send_back(f"The linter found problems.\n{as_text(scope, problems)}\n{reminder}".strip())
+        report = f"The linter found problems.\n{as_text(scope, problems)}\n{reminder}"
+        return scope.send_back(report.strip())
     if reminder:
         return scope.call.tell_claude(f"lint: {reminder}") | scope.quiet()
     return scope.quiet()
+
+
+def _reminder(scope: Scope, findings: list[Finding]) -> str:
+    """Of what is still unfinished, unless the check at the end of the turn will tell."""
+    if scope.is_checked_on_stop:
+        return ""
+    unfinished = [finding for finding in findings if is_normal_in_mid_work(finding)]
+    if not unfinished:
+        return ""
+    return f"These are normal while a change is under way:\n{as_text(scope, unfinished)}"

@@ -29,26 +29,47 @@ def respond(call: Call) -> Answer | None:
     if call.event == "Stop" and notify_turn.has_background_work(call):
         _has_just_notified(call).keep("")
         return None
-    text = _one_line(mask(str(call.data.get("message") or "Claude has finished")[:4000]))
-    via = call.values("via")
-    notices = Memory(call).recall().splitlines()
-    if "slack" in via:
+    return _notify(call)
+
+
+def _notify(call: Call) -> Answer:
+    message = str(call.data.get("message") or "Claude has finished")
+    text = _one_line(mask(message[:4000]))
+    notices = _delivery_problems(call)
+    is_repeat = _is_repeat(call)
+    if set(call.values("via")) & set(CHANNELS):
+        _order_delivery(call, text, is_repeat)
+    answer = tell_user_once(call, notices)
+    if is_repeat:
+        return answer
+    # Only the client may write to its terminal, so this cannot wait for the other hooks.
+    if sequence := _for_the_terminal(call, text):
+        answer["terminalSequence"] = sequence
+    return answer
+
+
+def _delivery_problems(call: Call) -> list[str]:
+    """What went wrong with the last message, and what will with this one."""
+    problems = Memory(call).recall().splitlines()
+    if "slack" in call.values("via"):
         try:
             webhook_url(call)
         except Notice as notice:
-            notices.append(str(notice))
-    is_repeat = _is_repeat(call)
-    if set(via) & set(CHANNELS):
-        if call.event == "Stop" and notify_turn.can_follow(call):
-            offset = notify_turn.tail_start(call.transcript)
-            _detach({"message": text, "transcript_path": call.transcript, "offset": offset, "stopped_at": time.time()})
-        elif not is_repeat:
-            _detach({"message": text})
-    answer = tell_user_once(call, notices)
-    # Only the client may write to its terminal, so this cannot wait for the other hooks.
-    if not is_repeat and (sequence := _for_the_terminal(call, text)):
-        answer["terminalSequence"] = sequence
-    return answer
+            problems.append(str(notice))
+    return problems
+
+
+def _order_delivery(call: Call, text: str, is_repeat: bool) -> None:
+    if call.event == "Stop" and notify_turn.can_follow(call):
+        order = {
+            "message": text,
+            "transcript_path": call.transcript,
+            "offset": notify_turn.tail_start(call.transcript),
+            "stopped_at": time.time(),
+        }
+        _detach(order)
+    elif not is_repeat:
+        _detach({"message": text})
 
 
 def _title(call: Call) -> str:
@@ -82,10 +103,15 @@ def _for_the_terminal(call: Call, text: str) -> str:
 
 
 def _detach(order: dict[str, object]) -> None:
-    env = os.environ | {_DELIVER: "1"}
-    nowhere = subprocess.DEVNULL
     reader, writer = os.pipe()
-    subprocess.Popen(own_command(), env=env, stdin=reader, stdout=nowhere, stderr=nowhere, start_new_session=True)
+    subprocess.Popen(
+        own_command(),
+        env=os.environ | {_DELIVER: "1"},
+        stdin=reader,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
     os.write(writer, json.dumps(order).encode())
     os.close(writer)
 
@@ -93,8 +119,10 @@ def _detach(order: dict[str, object]) -> None:
 def _deliver_when_due(call: Call) -> None:
     """The detached copy's work. Its input is the order that `_detach` wrote."""
     order = call.data
-    if call.transcript and not notify_turn.wait_for_end(call.transcript, order["offset"], order["stopped_at"]):
-        return
+    if call.transcript:
+        has_ended = notify_turn.wait_for_end(call.transcript, order["offset"], order["stopped_at"])
+        if not has_ended:
+            return
     failures = _deliver(call, _title(call), order["message"])
     Memory(call).keep("\n".join(failures))
 
@@ -102,13 +130,15 @@ def _deliver_when_due(call: Call) -> None:
 def _deliver(call: Call, title: str, text: str) -> list[str]:
     failures = []
     for name, send in CHANNELS.items():
+        if name not in call.values("via"):
+            continue
         try:
-            if name in call.values("via"):
-                send(call, title, text)
+            send(call, title, text)
         except Notice as notice:
             failures.append(_one_line(str(notice)))
     return failures
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())[:250]
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return " ".join(printable.split())[:250]

@@ -30,7 +30,7 @@ _ASYNC_START_SECONDS = 2
 
 
 def has_background_work(call: Call) -> bool:
-    """Whether a task still runs, or has a result that Claude is about to get. Either starts another turn."""
+    """Whether a task still runs, or has a result on its way. Either starts another turn."""
     tasks = call.data.get("background_tasks")
     if isinstance(tasks, list):
         for task in tasks:
@@ -45,11 +45,16 @@ def _has_queued_result(transcript: str) -> bool:
     with open(transcript, "rb") as file:
         file.seek(tail_start(transcript))
         # A result from before the last Stop has been taken, or was lost with an earlier session.
-        lines = [line for line in file if b'"queue-operation"' in line or b'"stop_hook_summary"' in line]
+        lines = [line for line in file if _is_queue_or_stop(line)]
     if not lines:
         return False
     last = _parse(lines[-1])
-    return last.get("operation") == "enqueue" and str(last.get("content")).startswith("<task-notification>")
+    is_task_result = str(last.get("content")).startswith("<task-notification>")
+    return last.get("operation") == "enqueue" and is_task_result
+
+
+def _is_queue_or_stop(line: bytes) -> bool:
+    return b'"queue-operation"' in line or b'"stop_hook_summary"' in line
 
 
 def tail_start(transcript: str) -> int:

@@ -1,9 +1,8 @@
-"""Running as much of a suite as there is time for, and the same again without Claude's changes."""
+"""Running as much of a suite as there is time for, and the same without Claude's changes."""
 
 from __future__ import annotations
 
 import time
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,24 +37,35 @@ class Run(NamedTuple):
     reach: Reach
     seconds: float
 
+    def failures(self) -> dict[str, str]:
+        """As `failures_in` gives them; none if the run passed or did not end."""
+        if not self.code:
+            return {}
+        return failures_in(self.output)
+
 
 def run_tests(scope: Scope, job: Job[Suite]) -> Run:
     call = scope.call
     if call.flag("whole") or call.text("command"):
         return _run(job, "all", _seconds_left(scope))
-    # Half of the time is kept for the comparison.
-    limit = min(_LONGEST_SECONDS, _seconds_left(scope) / 2)
     if len(job.changes) > _MOST_FILES_NAMED:
-        return _run(job, "all", limit)
-    for reach in () if scope.is_after_edit else job.tool.reaches[:-1]:
-        if run := _run_if_quick(scope, job, reach):
-            return run
-    run = _run(job, "nearest", min(limit, _seconds_left(scope) / 2))
+        return _run(job, "all", _usual_limit(scope))
+    if not scope.is_after_edit:
+        for reach in job.tool.reaches[:-1]:
+            if run := _run_if_quick(scope, job, reach):
+                return run
+    run = _run(job, "nearest", _usual_limit(scope))
     # A crash that names no test may come from our arguments, as when a test reads the command line.
-    if run.code and not any(failures_in(run.output).values()):
-        whole = _run(job, "all", min(limit, _seconds_left(scope) / 2))
-        return run if whole.code is None else whole
+    if run.code and not any(run.failures().values()):
+        whole = _run(job, "all", _usual_limit(scope))
+        if whole.code is not None:
+            return whole
     return run
+
+
+def _usual_limit(scope: Scope) -> float:
+    """Half of the time is kept for the comparison."""
+    return min(_LONGEST_SECONDS, _seconds_left(scope) / 2)
 
 
 def _run_if_quick(scope: Scope, job: Job[Suite], reach: Reach) -> Run | None:
@@ -63,7 +73,9 @@ def _run_if_quick(scope: Scope, job: Job[Suite], reach: Reach) -> Run | None:
     pace = memory.load()
     if time.time() - pace.get("slow at", 0) < _SLOW_FOR:
         return None
-    limit = _LIMITS[reach] * (_ALLOWANCE if pace.get("is quick") else 1)
+    limit = _LIMITS[reach]
+    if pace.get("is quick"):
+        limit *= _ALLOWANCE
     run = _run(job, reach, min(limit, _seconds_left(scope) / 3))
     if run.code is None:
         memory.store({"slow at": time.time()})
@@ -74,10 +86,11 @@ def _run_if_quick(scope: Scope, job: Job[Suite], reach: Reach) -> Run | None:
 
 def _run(job: Job[Suite], reach: Reach, limit: float) -> Run:
     start = time.monotonic()
-    with suppress(TooSlow):
+    try:
         code, output = job.tool.run(replace(job, limit=limit), reach)
-        return Run(code, output, reach, time.monotonic() - start)
-    return Run(None, "", reach, limit)
+    except TooSlow:
+        return Run(code=None, output="", reach=reach, seconds=limit)
+    return Run(code, output, reach, seconds=time.monotonic() - start)
 
 
 def _seconds_left(scope: Scope) -> float:
@@ -87,19 +100,38 @@ def _seconds_left(scope: Scope) -> float:
 
 def run_before(scope: Scope, job: Job[Suite], run: Run) -> Run | None:
     """The same run in a copy of the project without Claude's changes; None if it cannot be had."""
-    changes = [change for change in scope.changes if change.project.top == job.project.top]
-    # The user's own command may reach the real files by a way that we do not see, such as a container.
-    if scope.call.is_trial or scope.call.text("command") or len(changes) > MOST_FILES_COMPARED:
+    # The user's own command may reach the real files by a way that we do not see, such as a
+    # container.
+    if scope.call.is_trial or scope.call.text("command"):
         return None
-    texts = {change.path: change.before for change in changes}
-    if all(text == read_source(path) for path, text in texts.items()):  # so the earlier texts are not known
+    texts = _earlier_texts(scope, job)
+    if texts is None:
         return None
-    limit = run.seconds / 2 if run.code is None else max(_LEAST_BASELINE_SECONDS, 2 * run.seconds)
     try:
         with empty_copy(job.project) as copy:
             copy.fill_whole(job.project.top)
             copy.write(texts)
-            before = _run(replace(job, copy=copy), run.reach, min(limit, _seconds_left(scope)))
+            limit = min(_baseline_limit(run), _seconds_left(scope))
+            before = _run(replace(job, copy=copy), run.reach, limit)
     except (Notice, OSError):
         return None
-    return None if before.code is None else before
+    if before.code is None:
+        return None
+    return before
+
+
+def _earlier_texts(scope: Scope, job: Job[Suite]) -> dict[str, str | None] | None:
+    """The changed files without Claude's work, by path; None if they are too many or not known."""
+    changes = [change for change in scope.changes if change.project.top == job.project.top]
+    if len(changes) > MOST_FILES_COMPARED:
+        return None
+    texts = {change.path: change.before for change in changes}
+    if all(text == read_source(path) for path, text in texts.items()):
+        return None
+    return texts
+
+
+def _baseline_limit(run: Run) -> float:
+    if run.code is None:
+        return run.seconds / 2  # only a clearly quicker run shows that the changes are to blame
+    return max(_LEAST_BASELINE_SECONDS, 2 * run.seconds)

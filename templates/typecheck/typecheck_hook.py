@@ -1,8 +1,9 @@
-"""At the end of a turn, tell Claude of the type errors that its changes have caused, in any file."""
+"""At the end of a turn, tell Claude of the type errors that its changes caused, in any file."""
 
 from __future__ import annotations
 
-from claude_hooks_runtime.checks.findings import Blame, answer_on_stop
+from claude_hooks_runtime.checks.blame import Blame
+from claude_hooks_runtime.checks.reporting import answer_on_stop
 from claude_hooks_runtime.checks.scope import Scope
 from claude_hooks_runtime.checks.tools import jobs_for
 from claude_hooks_runtime.checks.turns import turn
@@ -21,7 +22,7 @@ def respond(call: Call) -> Answer | None:
     findings = []
     for job in jobs:
         try:
-            findings += Blame(scope, job).claudes(job.tool.check(job))
+            findings += Blame(scope, job).new_findings(job.tool.check(job))
         except Notice as notice:
             scope.notices.append(str(notice))
     headline = "The type checker found errors. Deal with them before you finish."

@@ -1,1 +1,1 @@
-"""Running a project's formatters, linters, type checkers and tests on what a session has written."""
+"""Running a project's formatters, linters, type checkers and tests on what a session wrote."""

@@ -20,9 +20,12 @@ def cargo_workspace(project: Project, folder: str) -> Iterator[dict[str, str]]:
     workspace = workspace_of(project, folder)
     lock_file = os.path.join(workspace, "Cargo.lock")
     had_lock_file = os.path.lexists(lock_file)
-    has_target = "CARGO_TARGET_DIR" in os.environ or os.path.isdir(os.path.join(workspace, "target"))
+    has_target_folder = os.path.isdir(os.path.join(workspace, "target"))
+    variables = {}
+    if "CARGO_TARGET_DIR" not in os.environ and not has_target_folder:
+        variables["CARGO_TARGET_DIR"] = cache_path("cargo", workspace)
     try:
-        yield {} if has_target else {"CARGO_TARGET_DIR": cache_path("cargo", workspace)}
+        yield variables
     finally:
         if not had_lock_file:
             with suppress(FileNotFoundError):

@@ -1,6 +1,7 @@
 """Temporary copies of the project with other text in some files.
 
-A tool that runs in one shows how things stood before Claude's work, and the real files are never touched for that.
+A tool that runs in one shows how things stood before Claude's work, and the real files are never
+touched for that.
 """
 
 from __future__ import annotations
@@ -15,8 +16,10 @@ from claude_hooks_runtime.paths import is_within
 from claude_hooks_runtime.project import Project
 from claude_hooks_runtime.session.change import write_source
 
-_LEFT_OUT = {".git", ".claude", ".cache", ".next", ".nuxt", ".turbo", ".tox", ".nox", "__pycache__", "target"}
-_LEFT_OUT |= {".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_CACHES = {".cache", ".turbo", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
+_BUILDS = {".next", ".nuxt", ".tox", ".nox", "target"}
+_LEFT_OUT = {".git", ".claude", *_CACHES, *_BUILDS}
+_CACHES_IN_NODE_MODULES = {".cache", ".vite", ".vite-temp", ".tmp"}
 _DEPENDENCIES = {".venv", "venv", ".pixi", ".yarn", "vendor"}
 _MOST_FILES = 20_000
 _MOST_BYTES = 300_000_000
@@ -35,7 +38,9 @@ class Copy:
 
     def path(self, real: str) -> str:
         """Where a path of the project is in the copy."""
-        return self.folder + real[len(self._top) :] if is_within(real, self._top) else real
+        if not is_within(real, self._top):
+            return real
+        return self.folder + real[len(self._top) :]
 
     def as_real(self, text: str) -> str:
         """A tool's output, with the project's paths in place of the copy's."""
@@ -63,7 +68,7 @@ class Copy:
             elif entry.name == "node_modules":
                 self._fill_modules(entry.path)
             elif entry.is_dir():
-                if entry.name in _DEPENDENCIES or os.path.exists(os.path.join(entry.path, "pyvenv.cfg")):
+                if _holds_dependencies(entry):
                     self._link(entry.path)
                 elif entry.name not in _LEFT_OUT:
                     self.fill_whole(entry.path)
@@ -73,7 +78,7 @@ class Copy:
                 self._copy(entry.path)
 
     def fill_linked(self, folders: set[str]) -> None:
-        """Make only these folders, and link to all else. That is quick, and enough for a tool that only reads."""
+        """Make only these folders, and link to all else: quick, and enough for a read-only tool."""
         for folder in sorted(folders):
             for entry in self._entries(folder):
                 if entry.path in folders or entry.name == ".git":
@@ -85,21 +90,22 @@ class Copy:
                     self._link(entry.path)
 
     def fill_sparse(self, folders: set[str], names: tuple[str, ...]) -> None:
-        """Copy only the files with these names, so that a tool which rewrites a whole folder reaches no others."""
+        """Copy only files with these names, so a tool that rewrites a folder reaches no others."""
         for folder in sorted(folders):
             os.makedirs(self.path(folder), exist_ok=True)
-            for path in (os.path.normpath(os.path.join(folder, name)) for name in names):
+            for name in names:
+                path = os.path.normpath(os.path.join(folder, name))
                 if os.path.isfile(path) and is_within(path, self._top):
                     self._copy(path)
 
     def _fill_modules(self, folder: str) -> None:
-        """The packages of a workspace are links into the project, which have to lead into the copy."""
+        """A workspace's packages are links into the project, which have to lead into the copy."""
         for entry in self._entries(folder):
             if entry.name.startswith("@") and not entry.is_symlink():
                 self._fill_modules(entry.path)
             elif entry.is_symlink():
                 self._relink(entry.path)
-            elif entry.name not in (".cache", ".vite", ".vite-temp", ".tmp"):
+            elif entry.name not in _CACHES_IN_NODE_MODULES:
                 self._link(entry.path)
 
     def _entries(self, folder: str) -> list[os.DirEntry[str]]:
@@ -122,8 +128,14 @@ class Copy:
 
     def _relink(self, link: str) -> None:
         target = os.path.realpath(link)
-        is_dependency = "node_modules" in target.split(os.sep)
-        os.symlink(target if is_dependency else self.path(target), self.path(link), os.path.isdir(target))
+        is_folder = os.path.isdir(target)
+        if "node_modules" not in target.split(os.sep):
+            target = self.path(target)
+        os.symlink(target, self.path(link), is_folder)
+
+
+def _holds_dependencies(folder: os.DirEntry[str]) -> bool:
+    return folder.name in _DEPENDENCIES or os.path.exists(os.path.join(folder.path, "pyvenv.cfg"))
 
 
 @contextmanager

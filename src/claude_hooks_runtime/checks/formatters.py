@@ -1,4 +1,4 @@
-"""The formatters, as functions from text to text. None of them is given a file of the project to rewrite."""
+"""The formatters, as functions from text to text. None is given a project's file to rewrite."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from claude_hooks_runtime.session.change import decode_source, encode_source, re
 from claude_hooks_runtime.storage import read_text
 
 Reformat = Callable[[Job[Any], str, str], str]
-"""From a file's path and a text for it, the formatted text. A file that the project excludes comes back unchanged."""
+"""`reformat(job, path, text)` gives the formatted text; unchanged if the project excludes it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,13 @@ def _through_stdin(job: Job[Formatter], text: str, *arguments: str) -> str:
     return decode_source(output) or text
 
 
-def _in_a_copy(job: Job[Formatter], path: str, text: str, configuration: tuple[str, ...], *arguments: str) -> str:
-    """For a tool that honours its exclusions only when it is given a folder."""
+def _in_a_copy(
+    job: Job[Formatter], path: str, text: str, arguments: list[str], configuration: tuple[str, ...]
+) -> str:
+    """For a tool that honours its exclusions only when it is given a folder.
+
+    `configuration` names the files that the tool needs beside the one to format.
+    """
     with empty_copy(job.project) as copy:
         copy.fill_sparse(folders_above(job.project, [path]), configuration)
         copy.write({path: text})
@@ -54,15 +59,18 @@ def _in_a_copy(job: Job[Formatter], path: str, text: str, configuration: tuple[s
 
 
 def _ruff(job: Job[Formatter], path: str, text: str) -> str:
-    return _through_stdin(job, text, "format", "--quiet", "--force-exclude", "--stdin-filename", path)
+    arguments = ["format", "--quiet", "--force-exclude", "--stdin-filename", path]
+    return _through_stdin(job, text, *arguments)
 
 
 def _black(job: Job[Formatter], path: str, text: str) -> str:
-    return _in_a_copy(job, path, text, ("pyproject.toml", ".gitignore"), "--quiet", ".")
+    configuration = ("pyproject.toml", ".gitignore")
+    return _in_a_copy(job, path, text, ["--quiet", "."], configuration)
 
 
 def _biome(job: Job[Formatter], path: str, text: str) -> str:
-    return _through_stdin(job, text, "format", *job.options, "--colors=off", f"--stdin-file-path={path}")
+    arguments = ["format", *job.options, "--colors=off", f"--stdin-file-path={path}"]
+    return _through_stdin(job, text, *arguments)
 
 
 def _prettier(job: Job[Formatter], path: str, text: str) -> str:
@@ -74,10 +82,12 @@ def _prettier(job: Job[Formatter], path: str, text: str) -> str:
 
 def _oxfmt(job: Job[Formatter], path: str, text: str) -> str:
     """Its earlier versions do not read stdin."""
-    named = tuple(job.options[1::2])
-    configuration = (*markers.OXFMT, ".gitignore", ".prettierignore", ".editorconfig", *named)
+    options = job.options
+    named_files = options[1::2]  # each of its flags is followed by a file
+    configuration = (*markers.OXFMT, ".gitignore", ".prettierignore", ".editorconfig", *named_files)
     name = os.path.relpath(path, job.folder)
-    return _in_a_copy(job, path, text, configuration, *job.options, "--no-error-on-unmatched-pattern", f"./{name}")
+    arguments = [*options, "--no-error-on-unmatched-pattern", f"./{name}"]
+    return _in_a_copy(job, path, text, arguments, configuration)
 
 
 def _gofmt(job: Job[Formatter], path: str, text: str) -> str:
@@ -85,16 +95,21 @@ def _gofmt(job: Job[Formatter], path: str, text: str) -> str:
 
 
 def _shfmt(job: Job[Formatter], path: str, text: str) -> str:
-    return _in_a_copy(job, path, text, (".editorconfig",), "-w", ".")
+    return _in_a_copy(job, path, text, ["-w", "."], configuration=(".editorconfig",))
 
 
 def _rustfmt(job: Job[Formatter], path: str, text: str) -> str:
-    manifests = "\n".join(read_text(f"{folder}/Cargo.toml") for folder in job.project.folders_above(job.folder))
-    # Cargo's default is the oldest edition. A file outside any crate is more likely a new one.
-    edition = "2015" if manifests.strip() else "2021"
+    beside_file = replace(job, folder=os.path.dirname(path))
+    return _through_stdin(beside_file, text, f"--edition={_rust_edition(job)}")
+
+
+def _rust_edition(job: Job[Formatter]) -> str:
+    folders = job.project.folders_above(job.folder)
+    manifests = "\n".join(read_text(f"{folder}/Cargo.toml") for folder in folders)
     if stated := re.search(r"""^\s*edition\s*=\s*["'](\d+)""", manifests, re.MULTILINE):
-        edition = stated[1]
-    return _through_stdin(replace(job, folder=os.path.dirname(path)), text, f"--edition={edition}")
+        return stated[1]
+    # Cargo's default is the oldest edition. A file outside any crate is more likely a new one.
+    return "2015" if manifests.strip() else "2021"
 
 
 def reformat(job: Job[Formatter], path: str, text: str) -> str:
@@ -108,23 +123,113 @@ _WITH_NOTEBOOKS = (*_PYTHON, ".ipynb")
 _SHELL = (".sh", ".bash")
 _WEB = (*SCRIPT_SUFFIXES, ".css")
 _JSON = (".json", ".jsonc")
-_PRETTIER = (*_WEB, *_JSON, ".scss", ".less", ".vue", ".svelte", ".html", ".md", ".mdx", ".yaml", ".yml")
-_PRETTIER_FLAGS = ("--config=", "--ignore-path=", "--no-semi", "--single-quote", "--print-width=", "--tab-width=")
+_STYLES = (".scss", ".less")
+_PAGES = (".vue", ".svelte", ".html", ".md", ".mdx")
+_PRETTIER = (*_WEB, *_JSON, *_STYLES, *_PAGES, ".yaml", ".yml")
+_PRETTIER_FLAGS = (
+    "--config=",
+    "--ignore-path=",
+    "--no-semi",
+    "--single-quote",
+    "--print-width=",
+    "--tab-width=",
+)
 _OXFMT_FLAGS = ("-c=", "--config=", "--ignore-path=")
 
-# In one folder the first that is configured wins. Many projects lint with ruff or biome and format with another.
+# In one folder the first that is configured wins. Many projects lint with ruff or biome and format
+# with another.
 FORMATTERS = [
-    Formatter("ruff", "ruff format", _WITH_NOTEBOOKS, markers.RUFF_FORMAT, _PYTHON, reformat=_ruff),
-    Formatter("black", "black", _PYTHON, markers.BLACK, _PYTHON, reformat=_black),
-    Formatter("yapf", "", _PYTHON, (".style.yapf", "pyproject.toml:[tool.yapf", "setup.cfg:[yapf]")),
-    Formatter("autopep8", "", _PYTHON, ("pyproject.toml:[tool.autopep8",)),
+    Formatter(
+        name="ruff",
+        command="ruff format",
+        suffixes=_WITH_NOTEBOOKS,
+        markers=markers.RUFF_FORMAT,
+        fallback=_PYTHON,
+        is_python_package=True,
+        reformat=_ruff,
+    ),
+    Formatter(
+        name="black",
+        command="black",
+        suffixes=_PYTHON,
+        markers=markers.BLACK,
+        fallback=_PYTHON,
+        is_python_package=True,
+        reformat=_black,
+    ),
+    Formatter(
+        name="yapf",
+        command="",
+        suffixes=_PYTHON,
+        markers=(".style.yapf", "pyproject.toml:[tool.yapf", "setup.cfg:[yapf]"),
+    ),
+    Formatter(
+        name="autopep8",
+        command="",
+        suffixes=_PYTHON,
+        markers=("pyproject.toml:[tool.autopep8",),
+    ),
     # Without a command, since a project that only lints with ruff has not chosen it to format.
-    Formatter("ruff", "", _WITH_NOTEBOOKS, markers.RUFF, reformat=_ruff),
-    Formatter("oxfmt", "oxfmt", _PRETTIER, markers.OXFMT, script_flags=_OXFMT_FLAGS, reformat=_oxfmt),
-    Formatter("prettier", "prettier", _PRETTIER, markers.PRETTIER, script_flags=_PRETTIER_FLAGS, reformat=_prettier),
-    Biome("biome", "biome format", (*_WEB, *_JSON), markers.BIOME, reformat=_biome),
-    Formatter("prettier", "prettier", _PRETTIER, markers.PRETTIER_PACKAGE, _WEB, reformat=_prettier),
-    Formatter("gofmt", "gofmt", (".go",), markers.GO, (".go",), reformat=_gofmt),
-    Formatter("rustfmt", "rustfmt", (".rs",), markers.CARGO, (".rs",), reformat=_rustfmt),
-    Formatter("shfmt", "shfmt", _SHELL, (), _SHELL, reformat=_shfmt),
+    Formatter(
+        name="ruff",
+        command="",
+        suffixes=_WITH_NOTEBOOKS,
+        markers=markers.RUFF,
+        is_python_package=True,
+        reformat=_ruff,
+    ),
+    Formatter(
+        name="oxfmt",
+        command="oxfmt",
+        suffixes=_PRETTIER,
+        markers=markers.OXFMT,
+        script_flags=_OXFMT_FLAGS,
+        reformat=_oxfmt,
+    ),
+    Formatter(
+        name="prettier",
+        command="prettier",
+        suffixes=_PRETTIER,
+        markers=markers.PRETTIER,
+        script_flags=_PRETTIER_FLAGS,
+        reformat=_prettier,
+    ),
+    Biome(
+        name="biome",
+        command="biome format",
+        suffixes=(*_WEB, *_JSON),
+        markers=markers.BIOME,
+        reformat=_biome,
+    ),
+    Formatter(
+        name="prettier",
+        command="prettier",
+        suffixes=_PRETTIER,
+        markers=markers.PRETTIER_PACKAGE,
+        fallback=_WEB,
+        reformat=_prettier,
+    ),
+    Formatter(
+        name="gofmt",
+        command="gofmt",
+        suffixes=(".go",),
+        markers=markers.GO,
+        fallback=(".go",),
+        reformat=_gofmt,
+    ),
+    Formatter(
+        name="rustfmt",
+        command="rustfmt",
+        suffixes=(".rs",),
+        markers=markers.CARGO,
+        fallback=(".rs",),
+        reformat=_rustfmt,
+    ),
+    Formatter(
+        name="shfmt",
+        command="shfmt",
+        suffixes=_SHELL,
+        fallback=_SHELL,
+        reformat=_shfmt,
+    ),
 ]

@@ -1,4 +1,4 @@
-"""Which of our checks the settings files register. A hook learns of the others in no other way."""
+"""Which of our checks the settings files register. A hook has no other way to learn of them."""
 
 from __future__ import annotations
 
@@ -15,7 +15,11 @@ from claude_hooks_runtime.hook import Call
 from claude_hooks_runtime.storage import read_text
 
 _USUAL_TIMEOUT = 600
-_SCRIPT = re.compile(r"claude-hooks(?:\.local)?[/\\]((format|lint|typecheck|run-tests)\.hook)")
+_SCRIPT = re.compile(
+    r"claude-hooks(?:\.local)?[/\\](?P<script>(?P<template>format|lint|typecheck|run-tests)\.hook)"
+)
+# The client takes any other matcher for a regex.
+_LIST_OF_NAMES = r"[\w ,|-]+"
 
 
 class Handler(NamedTuple):
@@ -30,21 +34,25 @@ class Handler(NamedTuple):
 
 
 def started_by(call: Call) -> list[Handler]:
-    """The handlers that this call starts, if their files load. The client runs equal handlers once."""
-    found = {}
+    """The handlers that this call starts, if their files load. The client runs equal ones once."""
+    started = {}
     for path in _settings_files(call):
         for handler in _handlers_in(path):
-            with suppress(AttributeError, TypeError, re.error):  # the client skips what is malformed, too
-                is_matched = handler.event == call.event and _matcher_fits(call, handler.matcher)
-                if is_matched and _may_apply(call, handler.fields):
-                    found[handler.fields["command"], handler.fields.get("if")] = handler
-    return list(found.values())
+            # The client skips what is malformed, too.
+            with suppress(AttributeError, TypeError, re.error):
+                if _fires(call, handler):
+                    started[handler.fields["command"], handler.fields.get("if")] = handler
+    return list(started.values())
 
 
 def timeout_of(call: Call, template: str) -> float:
     """The seconds after which the client ends this template's handler."""
-    timeouts = [handler.fields.get("timeout") for handler in started_by(call) if handler.template == template]
-    return min((timeout for timeout in timeouts if isinstance(timeout, (int, float))), default=_USUAL_TIMEOUT)
+    timeouts = []
+    for handler in started_by(call):
+        timeout = handler.fields.get("timeout")
+        if handler.template == template and isinstance(timeout, (int, float)):
+            timeouts.append(timeout)
+    return min(timeouts, default=_USUAL_TIMEOUT)
 
 
 def own_stop_handler(call: Call) -> Handler | None:
@@ -69,32 +77,54 @@ def _handlers_in(path: str) -> Iterator[Handler]:
     with suppress(ValueError, AttributeError, TypeError, RecursionError):
         for event, groups in json.loads(read_text(path)).get("hooks", {}).items():
             for group in groups or ():
-                for fields in group.get("hooks", []):
-                    if script := _SCRIPT.search(fields.get("command", "")):
-                        yield Handler(script[2], script[1], event, group.get("matcher"), fields)
+                yield from _handlers_of_group(event, group)
+
+
+def _handlers_of_group(event: str, group: dict[str, Any]) -> Iterator[Handler]:
+    for fields in group.get("hooks", []):
+        if match := _SCRIPT.search(fields.get("command", "")):
+            yield Handler(match["template"], match["script"], event, group.get("matcher"), fields)
 
 
 def _settings_files(call: Call) -> set[str]:
     user_folder = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    root = git.repository_root(call.project) or call.project
-    root = os.path.join(root, os.path.dirname(git.shared_data(root)))
-    local_files = {os.path.join(folder, ".claude/settings.local.json") for folder in (call.project, root)}
-    return {f"{user_folder}/settings.json", f"{call.project}/.claude/settings.json", *local_files}
+    checkout = git.repository_root(call.project) or call.project
+    main_checkout = os.path.join(checkout, os.path.dirname(git.shared_data(checkout)))
+    return {
+        f"{user_folder}/settings.json",
+        f"{call.project}/.claude/settings.json",
+        os.path.join(call.project, ".claude/settings.local.json"),
+        os.path.join(main_checkout, ".claude/settings.local.json"),
+    }
+
+
+def _fires(call: Call, handler: Handler) -> bool:
+    if handler.event != call.event or not _matcher_fits(call, handler.matcher):
+        return False
+    return _may_apply(call, handler.fields.get("if"))
 
 
 def _matcher_fits(call: Call, matcher: str | None) -> bool:
     if not call.tool or not matcher or matcher == "*":
         return True
-    if re.fullmatch(r"[\w ,|-]+", matcher):
+    if re.fullmatch(_LIST_OF_NAMES, matcher):
         return call.tool in (name.strip() for name in matcher.replace(",", "|").split("|"))
     return bool(re.search(matcher, call.tool))
 
 
-def _may_apply(call: Call, handler: dict[str, Any]) -> bool:
-    """False where the handler's `if` surely rules the call out. A wrong True only costs the wait."""
-    if not handler.get("if"):
+def _may_apply(call: Call, condition: str | None) -> bool:
+    """False where a handler's `if` surely rules the call out. A wrong True only costs the wait."""
+    if not condition:
         return True
-    tool, _, pattern = handler["if"].removesuffix(")").partition("(")
+    tool, _, pattern = condition.removesuffix(")").partition("(")
+    if tool != call.tool:
+        return False
+    if not call.file:
+        return True
     names = call.file.lower().replace("\\", "/").split("/")
-    parts = set(pattern.lower().split("/")) - {"", ".", "..", "~"} if call.file else set()
-    return tool == call.tool and all(any(globs.matches(part, name) for name in names) for part in parts)
+    parts = set(pattern.lower().split("/")) - {"", ".", "..", "~"}
+    return all(_matches_any(part, names) for part in parts)
+
+
+def _matches_any(pattern: str, names: list[str]) -> bool:
+    return any(globs.matches(pattern, name) for name in names)

@@ -1,4 +1,4 @@
-"""Running the tests of a package's `test` script, and none of the linters and installs that stand beside them."""
+"""Running the tests of a package's `test` script, without the linters and installs beside them."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from claude_hooks_runtime.checks import toolchain
 from claude_hooks_runtime.checks.package_scripts import program_in, scripts_in, steps_of, words_of
-from claude_hooks_runtime.checks.related_tests import SCRIPT_TEST, Reach, RelatedTests
+from claude_hooks_runtime.checks.related_tests import SCRIPT_TESTS, Reach, RelatedTests
 from claude_hooks_runtime.checks.tools import Job
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES
 
@@ -18,8 +18,9 @@ _TAKING_FILES = ("mocha", "ava", "tap", "tape", "jasmine", "uvu", "borp")
 _RUNNERS = ("vitest", *_LIKE_JEST, *_TAKING_FILES)
 # When one of these fails, no test has. The last ones need a browser, and often a server.
 _OTHER_CHECKS = """
-    eslint oxlint biome prettier oxfmt dprint xo standard ts-standard semistandard jshint tslint stylelint markdownlint
-    remark cspell knip publint attw size-limit tsd lockfile-lint playwright cypress
+    eslint oxlint biome prettier oxfmt dprint xo standard ts-standard semistandard jshint tslint
+    stylelint markdownlint remark cspell knip publint attw size-limit tsd lockfile-lint
+    playwright cypress
 """
 _COMPILERS = ("tsc", "tsgo", "vue-tsc")
 _INSTALL = re.compile(r"(npm|pnpm|yarn|bun)( (i|ci|install|add|audit)\b.*)?")
@@ -27,17 +28,20 @@ _FILES = '"$@"'
 
 
 def steps_in(folder: str) -> list[str]:
-    """The commands that run the tests. Those before a runner may build what it needs, so they stay."""
+    """The commands that run the tests. Those before a runner stay: they may build what it needs."""
     scripts = scripts_in(folder)
     if "test" not in scripts or "no test specified" in scripts["test"]:  # what `npm init` writes
         return []
     steps = [_without_watching(step) for step in steps_of(scripts, "test") if not _is_no_test(step)]
-    runners = [index for index, step in enumerate(steps) if _runner(step)]
-    return steps[: runners[-1] + 1] if runners else steps
+    runner_indexes = [index for index, step in enumerate(steps) if _runner(step)]
+    if not runner_indexes:
+        return steps
+    return steps[: runner_indexes[-1] + 1]
 
 
 def run(job: Job[Any], reach: Reach) -> tuple[int, str]:
-    steps, files = steps_in(job.folder), []
+    steps = steps_in(job.folder)
+    files = []
     if reach != "all":
         files = _selection(job, {_runner(step) for step in steps} - {""})
         if not files:
@@ -50,15 +54,17 @@ def run(job: Job[Any], reach: Reach) -> tuple[int, str]:
 
 
 def _selection(job: Job[Any], runners: set[str]) -> list[str]:
-    """The files to name to the runners. Jest and vitest follow the imports themselves, but only to files that exist."""
+    """The files to name to the runners."""
     paths = [change.path for change in job.changes]
     files = []
     if runners and runners <= {"vitest", *_LIKE_JEST}:
-        files = [path for path in paths if os.path.exists(path)]
-        paths = [path for path in paths if path not in files or not path.endswith(SCRIPT_SUFFIXES)]
+        # Jest and vitest follow the imports themselves, but only to scripts that exist.
+        files = list(filter(os.path.exists, paths))
+        followed = {path for path in files if path.endswith(SCRIPT_SUFFIXES)}
+        paths = [path for path in paths if path not in followed]
     if paths:
-        files += RelatedTests(job.project, job.folder, SCRIPT_TEST).of(paths)
-    return [path for path in map(job.path, dict.fromkeys(files)) if os.path.exists(path)]
+        files += RelatedTests(job.project, job.folder, SCRIPT_TESTS).of(paths)
+    return job.existing(dict.fromkeys(files))
 
 
 def _runner(step: str) -> str:
@@ -72,7 +78,9 @@ def _is_no_test(step: str) -> bool:
     program = program_in(step, (*_RUNNERS, *_OTHER_CHECKS.split(), *_COMPILERS))
     if program in _COMPILERS:
         return "--noEmit" in words_of(step)
-    return (bool(program) and program not in _RUNNERS) or bool(_INSTALL.fullmatch(step))
+    if program and program not in _RUNNERS:
+        return True
+    return bool(_INSTALL.fullmatch(step))
 
 
 def _without_watching(step: str) -> str:

@@ -12,7 +12,8 @@ from claude_hooks_runtime.paths import is_within
 
 def top_package(path: str, root: str) -> str:
     """The outermost package below `root` that holds a file, or the file itself."""
-    top, folder = path, os.path.dirname(path)
+    top = path
+    folder = os.path.dirname(path)
     while folder != root and is_within(folder, root):
         if os.path.isfile(os.path.join(folder, "__init__.py")):
             top = folder
@@ -23,16 +24,25 @@ def top_package(path: str, root: str) -> str:
 def import_path(job: Job[Any], *first: str) -> dict[str, str]:
     """PYTHONPATH for a job. An editable install points at the checkout where the session began.
 
-    In a copy or another worktree, the folders that hold the changed packages therefore have to come before it.
+    In a copy or another worktree, the folders that hold the changed packages therefore have to
+    come before it.
     """
-    project = job.project
     folders = list(first)
-    if job.copy or project.root != project.start:
+    if job.copy or job.project.root != job.project.start:
         for change in job.changes:
-            package = project.nearest(change.path, *markers.PYTHON) or job.folder
-            folders += [os.path.join(package, "src"), package]
-            if (top := top_package(change.path, package)) != change.path:
-                folders.append(os.path.dirname(top))
-    paths = [job.path(folder) for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
-    inherited = [job.path(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
-    return {"PYTHONPATH": os.pathsep.join(paths + inherited)} if paths + inherited else {}
+            folders += _import_roots(job, change.path)
+    paths = [folder for folder in dict.fromkeys(folders) if os.path.isdir(folder)]
+    paths += [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
+    if not paths:
+        return {}
+    return {"PYTHONPATH": os.pathsep.join(map(job.path, paths))}
+
+
+def _import_roots(job: Job[Any], path: str) -> list[str]:
+    """The folders from which a file may be imported."""
+    package = job.project.nearest(path, *markers.PYTHON) or job.folder
+    roots = [os.path.join(package, "src"), package]
+    top = top_package(path, package)
+    if top != path:
+        roots.append(os.path.dirname(top))
+    return roots

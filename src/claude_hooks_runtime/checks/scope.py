@@ -1,4 +1,4 @@
-"""What one run of a check is about: the edit that was just made, or all that the turn has changed."""
+"""What one run of a check is about: the edit that was just made, or all that the turn changed."""
 
 from __future__ import annotations
 
@@ -17,10 +17,11 @@ from claude_hooks_runtime.session.transcript import Position, calls_since
 
 # With the hook's own start, an edit then waits less than a second.
 _SLOW_SECONDS = 0.8
-# How often one check sends Claude back in a turn. Each time needs a problem that it has not heard of.
+# How often one check sends Claude back in a turn. Each time needs a problem that is new to Claude.
 _MOST_BLOCKS = 2
 MOST_FILES_COMPARED = 500
 """Finding the earlier text of a file may take a question to git."""
+_NO_TRANSCRIPT = "nothing was checked: this session keeps no transcript that tells what it changed."
 
 
 class Scope:
@@ -36,7 +37,8 @@ class Scope:
         self._stop_handler: Handler | None = None
         if self.is_after_edit:
             self.changes = work.edited_file(call)
-            self._stop_handler = own_stop_handler(call) if self.changes else None
+            if self.changes:
+                self._stop_handler = own_stop_handler(call)
         elif call.is_trial:
             self.changes = work.uncommitted_files(call)
         else:
@@ -56,8 +58,10 @@ class Scope:
         """For the checks that go through each file."""
         changes = [change for change in self.changes if os.path.isfile(change.path)]
         edited = [change for change in changes if change.is_edited]
-        if len(changes) - len(edited) > MOST_FILES_COMPARED:
-            self.notices.append(f"commands wrote {len(changes) - len(edited):,} files, which is too many to check.")
+        by_commands = len(changes) - len(edited)
+        if by_commands > MOST_FILES_COMPARED:
+            notice = f"commands wrote {by_commands:,} files, which is too many to check."
+            self.notices.append(notice)
             return edited
         return changes
 
@@ -65,13 +69,17 @@ class Scope:
         """Leave the edit to the Stop handler, if there is one and the tool has proved slow."""
         if not self._stop_handler or not self._slowness(tool, folder).recall():
             return False
+        paths = dict.fromkeys(change.path for change in self.changes)
         with holding(self.call, ["deferred"]):
-            self._deferred.store(self._deferred.load() | dict.fromkeys(change.path for change in self.changes))
+            self._deferred.store(self._deferred.load() | paths)
         return True
 
     @contextmanager
     def timing(self, tool: str, folder: str) -> Iterator[None]:
-        """Learn whether a tool is slow. On Stop it may have many files, so there it can only prove to be quick."""
+        """Learn whether a tool is slow.
+
+        On Stop it may have many files, so there it can only prove to be quick.
+        """
         start = time.monotonic()
         yield
         is_slow = time.monotonic() - start > _SLOW_SECONDS
@@ -89,7 +97,7 @@ class Scope:
         return Memory(self.call, self._listener, self.is_after_edit, topic)
 
     def send_back(self, reason: str) -> Answer:
-        """Make Claude deal with a problem; or tell the user, where Claude has been sent back often enough."""
+        """Make Claude deal with a problem, or tell the user if Claude has had its chances."""
         if not self.is_after_edit:
             turn = self._turn.load()
             # Without a memory nothing is counted, and only the client's flag can end a loop.
@@ -105,35 +113,39 @@ class Scope:
 
     def _changes_of_turn(self) -> list[Change]:
         call = self.call
-        deferred = self._deferred.load() if call.flag(DEFERRED_ONLY) else None
+        is_deferred_only = call.flag(DEFERRED_ONLY)
         transcript = call.agent_transcript or call.transcript
         if not os.path.isfile(transcript):
-            if deferred is None and work.uncommitted_files(call):
-                self.notices.append("nothing was checked: this session keeps no transcript that tells what it changed.")
+            if not is_deferred_only and work.uncommitted_files(call):
+                self.notices.append(_NO_TRANSCRIPT)
             return []
         with holding(call, ["turn"]):
             changes = self._read_turn(transcript)
-        return [change for change in changes if deferred is None or change.path in deferred]
+        if not is_deferred_only:
+            return changes
+        deferred = self._deferred.load()
+        return [change for change in changes if change.path in deferred]
 
     def _read_turn(self, transcript: str) -> list[Change]:
-        """The turn starts where the last one ended, so it includes one that the user interrupted."""
+        """The turn starts where the last one ended, so it includes one that was interrupted."""
         call = self.call
         turn = self._turn.load()
         if not call.is_sent_back:
             turn = {"start": turn.get("end"), "end": turn.get("end"), "blocks": 0}
         start = Position(*turn["start"]) if turn.get("start") else None
         checked_until = Position(*turn["end"]).time if turn.get("end") else 0
-        calls, start, end = calls_since(transcript, start)
+        span = calls_since(transcript, start)
         if _agents_are_working(call):
             # Their files are half written. The client stops again when they are done.
-            self._turn.store(turn | {"start": start, "end": start})
+            self._turn.store(turn | {"start": span.start, "end": span.start})
             return []
-        # Stored before any tool runs, so that a check which the user cancels does not return after the next question.
-        self._turn.store(turn | {"start": start, "end": end})
-        recent = [each for each in calls if each.end > checked_until]
-        if len(recent) < len(calls) and not work.changed_files(call, recent):
+        # Stored before any tool runs, so that a check which the user cancels does not return after
+        # the next question.
+        self._turn.store(turn | {"start": span.start, "end": span.end})
+        unchecked = [tool_call for tool_call in span.calls if tool_call.end > checked_until]
+        if len(unchecked) < len(span.calls) and not work.changed_files(call, unchecked):
             return []
-        return work.changed_files(call, calls)
+        return work.changed_files(call, span.calls)
 
 
 def _agents_are_working(call: Call) -> bool:
@@ -141,4 +153,5 @@ def _agents_are_working(call: Call) -> bool:
     if call.event != "Stop" or not isinstance(tasks, list):
         return False
     # A shell task may be a server, which never ends.
-    return any(isinstance(task, dict) and task.get("type") in ("subagent", "workflow") for task in tasks)
+    kinds = [task.get("type") for task in tasks if isinstance(task, dict)]
+    return "subagent" in kinds or "workflow" in kinds

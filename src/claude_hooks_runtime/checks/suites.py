@@ -1,4 +1,4 @@
-"""The test runners: which package a file belongs to, and how to run all of its tests or only the related ones."""
+"""The test runners: which package a file belongs to, and how to run all or some of its tests."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from claude_hooks_runtime import markers, programs
 from claude_hooks_runtime.checks import package_tests, toolchain
 from claude_hooks_runtime.checks.cargo import cargo_workspace
 from claude_hooks_runtime.checks.python_imports import import_path
-from claude_hooks_runtime.checks.related_tests import PYTHON_TEST, Reach, RelatedTests
-from claude_hooks_runtime.checks.tools import Job, Tool
+from claude_hooks_runtime.checks.related_tests import PYTHON_TESTS, Reach, RelatedTests
+from claude_hooks_runtime.checks.tools import Job, Tool, require_program
 from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.project import SCRIPT_SUFFIXES, has_marker, suffix
 from claude_hooks_runtime.session.change import Change
@@ -22,6 +22,9 @@ from claude_hooks_runtime.session.change import Change
 PASSED = (0, "")
 _PYTEST_FOUND_NONE = 5
 _PYTEST_TESTS_FAILED = 1
+_PYTEST_OPTIONS = ("-q", "--tb=short", "-rfE", "--continue-on-collection-errors")
+# Without one of these, cargo has failed for a reason that does not lie in the code.
+_CARGO_BLAMES_CODE = r"test failed|targets? failed|could not compile|failed to parse"
 # No test depends on prose, or on the output of a command.
 _NOT_TESTED = (".md", ".mdx", ".rst", ".adoc", ".log", ".out", ".diff", ".patch")
 
@@ -29,6 +32,7 @@ _NOT_TESTED = (".md", ".mdx", ".rst", ".adoc", ".log", ".out", ".diff", ".patch"
 @dataclass(frozen=True, eq=False)
 class Suite(Tool):
     run: Callable[[Job[Any], Reach], tuple[int, str]] = lambda job, reach: PASSED
+    """Gives the exit code and the output."""
     reaches: tuple[Reach, ...] = ("all", "nearest")
     """Those that it tells apart, widest first."""
 
@@ -54,22 +58,29 @@ def is_source(path: str) -> bool:
 
 
 def suites_for(changes: list[Change], notices: list[str]) -> list[Job[Suite]]:
-    """Code belongs to the nearest package of its language; data and settings to the nearest of any; prose to none."""
+    """A job for each package that has changed.
+
+    Code belongs to the nearest package of its language, data and settings to the nearest of any,
+    and prose to none.
+    """
     packages: dict[tuple[str, str], list[tuple[Suite, str]]] = {}
     shares: dict[tuple[Suite, str], list[Change]] = {}
     for change in changes:
-        place = os.path.dirname(change.path), suffix(change.path)
+        extension = suffix(change.path)
+        place = os.path.dirname(change.path), extension
         if place not in packages:
-            packages[place] = _packages_of(change, place[1])
+            packages[place] = _packages_of(change, extension)
         for package in packages[place]:
             shares.setdefault(package, []).append(change)
     jobs = []
     for (suite, folder), share in shares.items():
         project = share[0].project
         try:
-            jobs.append(Job(suite, project, toolchain.require(project, suite.name, folder), folder, share))
+            program = require_program(project, suite, folder)
         except Notice as notice:
             notices.append(str(notice))
+            continue
+        jobs.append(Job(suite, project, program, folder, changes=share))
     return jobs
 
 
@@ -80,31 +91,45 @@ def _packages_of(change: Change, extension: str) -> list[tuple[Suite, str]]:
     for folder in change.project.folders_above(os.path.dirname(change.path)):
         if here := [(suite, folder) for suite in suites if suite.is_chosen_in(folder)]:
             return here
-    return [(_PYTEST, change.project.root)] if extension == ".py" else []
+    if extension == ".py":
+        return [(_PYTEST, change.project.root)]
+    return []
 
 
 def _pytest(job: Job[Suite], reach: Reach) -> tuple[int, str]:
-    environment = toolchain.python_environment(job.project, job.folder)
-    if environment and toolchain.python_of(environment) and not job.program.is_installed_here:
-        raise Notice(f"pytest is not in {environment}, so the tests were not run. Another would lack its packages.")
+    _check_environment(job)
     targets = []
     if reach != "all":
         paths = [change.path for change in job.changes]
-        related = RelatedTests(job.project, job.folder, PYTHON_TEST).of(paths, only_nearest=reach == "nearest")
-        targets = [path for path in map(job.path, related) if os.path.exists(path)]
+        related = RelatedTests(job.project, job.folder, PYTHON_TESTS)
+        targets = job.existing(related.of(paths, only_nearest=reach == "nearest"))
         if not targets:
             return PASSED
     variables = import_path(job, job.folder)  # the folder comes first, as with `python -m pytest`
     with tempfile.TemporaryDirectory() as scratch:
         variables["COVERAGE_FILE"] = os.path.join(scratch, "coverage")
-        code, output = job.run("-q", "--tb=short", "-rfE", "--continue-on-collection-errors", *targets, **variables)
-    has_failures = re.search(r"^(FAILED|ERROR) ", output, re.MULTILINE)
-    # A part of the suite falls short of a required coverage.
-    if code == _PYTEST_FOUND_NONE or (code == _PYTEST_TESTS_FAILED and " passed" in output and not has_failures):
+        code, output = job.run(*_PYTEST_OPTIONS, *targets, **variables)
+    if code == _PYTEST_FOUND_NONE or _lacks_only_coverage(code, output):
         return PASSED
     if code and not job.program.is_installed_here:
         _check_packages(job, output)
     return code, output
+
+
+def _check_environment(job: Job[Suite]) -> None:
+    environment = toolchain.python_environment(job.project, job.folder)
+    if environment and toolchain.python_of(environment) and not job.program.is_installed_here:
+        raise Notice(
+            f"pytest is not in {environment}, so the tests were not run. "
+            "Another would lack its packages."
+        )
+
+
+def _lacks_only_coverage(code: int, output: str) -> bool:
+    """A part of the suite falls short of a required coverage, though no test has failed."""
+    if code != _PYTEST_TESTS_FAILED or " passed" not in output:
+        return False
+    return not re.search(r"^(FAILED|ERROR) ", output, re.MULTILINE)
 
 
 def _check_packages(job: Job[Suite], output: str) -> None:
@@ -113,18 +138,18 @@ def _check_packages(job: Job[Suite], output: str) -> None:
     if not missing:
         return
     paths = job.project.files(job.project.top) + [change.path for change in job.changes]
-    own = {part.removesuffix(".py") for path in paths for part in job.project.name(path).split("/")}
-    if foreign := sorted(missing - own):
+    project_modules: set[str] = set()
+    for path in paths:
+        parts = job.project.name(path).split("/")
+        project_modules.update(part.removesuffix(".py") for part in parts)
+    if foreign := sorted(missing - project_modules):
         raise Notice(f"the tests were not run: the pytest on PATH lacks {', '.join(foreign)}.")
 
 
 def _go(job: Job[Suite], reach: Reach) -> tuple[int, str]:
-    packages = ["./..."]
-    if reach != "all":
-        folders = {os.path.dirname(path) for path in job.files if path.endswith(".go")}
-        packages = sorted(folder for folder in folders if os.path.isdir(folder))
-        if not packages:
-            return PASSED
+    packages = _go_packages(job, reach)
+    if not packages:
+        return PASSED
     code, output = job.run("test", *packages)
     if "no packages to test" in output:
         return PASSED
@@ -134,33 +159,65 @@ def _go(job: Job[Suite], reach: Reach) -> tuple[int, str]:
     return code, output
 
 
+def _go_packages(job: Job[Suite], reach: Reach) -> list[str]:
+    if reach == "all":
+        return ["./..."]
+    folders = {os.path.dirname(path) for path in job.files if path.endswith(".go")}
+    return sorted(folder for folder in folders if os.path.isdir(folder))
+
+
 def _cargo(job: Job[Suite], reach: Reach) -> tuple[int, str]:
     selection = [] if reach == "all" else _cargo_selection(job)
     with cargo_workspace(job.project, job.folder) as variables:
         if job.copy:  # or cargo would later take the old code's build for the current one
             variables = {"CARGO_TARGET_DIR": programs.cache_path("cargo", job.folder, "copy")}
         code, output = job.run("test", "--quiet", "--no-fail-fast", *selection, **variables)
-    if code and not re.search(r"test failed|targets? failed|could not compile|failed to parse", output):
+    if code and not re.search(_CARGO_BLAMES_CODE, output):
         raise job.failure(output)
     return code, output
 
 
 def _cargo_selection(job: Job[Suite]) -> list[str]:
-    """The test files, or the tests of the modules. Any other change may concern all of the crate."""
-    names = [os.path.splitext(os.path.relpath(change.path, job.folder))[0].split(os.sep) for change in job.changes]
-    if all(len(parts) == 2 and parts[0] == "tests" for parts in names):
-        return [f"--test={parts[1]}" for parts in names]
-    if all(parts[0] == "src" and parts[1:] and parts[1] not in ("lib", "main", "bin") for parts in names):
-        return ["--", *("::".join(part for part in parts[1:] if part != "mod") for parts in names)]
+    """The test files, or the tests of the modules. Any other change may concern the whole crate."""
+    names = [os.path.relpath(change.path, job.folder) for change in job.changes]
+    files = [os.path.splitext(name)[0].split(os.sep) for name in names]
+    if all(map(_is_integration_test, files)):
+        return [f"--test={name}" for _, name in files]
+    if all(map(_is_inner_module, files)):
+        return ["--", *map(_module_path, files)]
     return []
 
 
+def _is_integration_test(parts: list[str]) -> bool:
+    return len(parts) == 2 and parts[0] == "tests"
+
+
+def _is_inner_module(parts: list[str]) -> bool:
+    return len(parts) > 1 and parts[0] == "src" and parts[1] not in ("lib", "main", "bin")
+
+
+def _module_path(parts: list[str]) -> str:
+    """`a::b` for src/a/b.rs and for src/a/b/mod.rs."""
+    return "::".join(part for part in parts[1:] if part != "mod")
+
+
 _PYTEST = PythonSuite(
-    "pytest", "pytest", (".py",), markers.PYTHON, run=_pytest, reaches=("all", "importers", "nearest")
+    name="pytest",
+    command="pytest",
+    suffixes=(".py",),
+    markers=markers.PYTHON,
+    is_python_package=True,
+    run=_pytest,
+    reaches=("all", "importers", "nearest"),
 )
 SUITES = [
     _PYTEST,
-    PackageSuite("sh", "", (*SCRIPT_SUFFIXES, ".vue", ".svelte"), run=package_tests.run),
-    Suite("go", "go test", (".go",), markers.GO, run=_go),
-    Suite("cargo", "cargo test", (".rs",), markers.CARGO, run=_cargo),
+    PackageSuite(
+        name="sh",
+        command="",
+        suffixes=(*SCRIPT_SUFFIXES, ".vue", ".svelte"),
+        run=package_tests.run,
+    ),
+    Suite(name="go", command="go test", suffixes=(".go",), markers=markers.GO, run=_go),
+    Suite(name="cargo", command="cargo test", suffixes=(".rs",), markers=markers.CARGO, run=_cargo),
 ]

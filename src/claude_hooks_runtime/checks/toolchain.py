@@ -1,4 +1,4 @@
-"""Finding a tool where the project's own people would: in its environment, and only then on PATH."""
+"""Finding a tool where the project's people would: in its environment, and only then on PATH."""
 
 from __future__ import annotations
 
@@ -11,15 +11,26 @@ from claude_hooks_runtime.hook import Notice
 from claude_hooks_runtime.memory import Memory
 from claude_hooks_runtime.project import Project, find_program
 
-_PYTHON_TOOLS = ("ruff", "black", "flake8", "pylint", "mypy", "pyright", "basedpyright", "pytest")
 _ENVIRONMENTS = (".venv", "venv", "env", ".env", ".pixi/envs/default")
-# The tools that keep an environment outside the project: their markers, and how to ask them where it is.
-_MANAGERS = (
-    (("poetry.lock", "pyproject.toml:[tool.poetry"), ("poetry", "env", "info", "--path")),
-    (("Pipfile",), ("pipenv", "--venv")),
-    (("hatch.toml", "pyproject.toml:[tool.hatch.envs"), ("hatch", "env", "find", "default")),
-)
 _SECONDS_TO_ANSWER = 20
+
+
+class _Manager(NamedTuple):
+    """A tool that keeps a Python environment outside the project."""
+
+    name: str
+    arguments: tuple[str, ...]
+    """These make it print where the environment is."""
+    markers: tuple[str, ...]
+
+
+_MANAGERS = (
+    _Manager("poetry", ("env", "info", "--path"), ("poetry.lock", "pyproject.toml:[tool.poetry")),
+    _Manager("pipenv", ("--venv",), ("Pipfile",)),
+    _Manager(
+        "hatch", ("env", "find", "default"), ("hatch.toml", "pyproject.toml:[tool.hatch.envs")
+    ),
+)
 
 
 class Program(NamedTuple):
@@ -30,28 +41,31 @@ class Program(NamedTuple):
     """False for one that was only found on PATH."""
 
 
-def locate(project: Project, name: str, folder: str) -> Program | None:
+def locate(project: Project, name: str, folder: str, asks_manager: bool) -> Program | None:
     """The program that serves the files in a folder."""
-    environment = python_environment(project, folder, asks_manager=name in _PYTHON_TOOLS)
+    environment = python_environment(project, folder, asks_manager)
     own_folders = _own_folders(project, folder, environment)
     variables = programs.OFFLINE | _activated(own_folders, environment)
     if path := find_program(name, own_folders):
-        return Program(name, [path], variables, True)
-    if yarn := yarn_without_modules(project, folder):
-        declaring = [above for above in project.folders_above(folder) if declares(above, name)]
-        if declaring:
-            is_own_package = declaring[0] == project.nearest(folder, "package.json")
-            where = [] if is_own_package else ["--top-level"]
-            return Program(name, [*yarn, "run", *where, "--binaries-only", name], variables, True)
+        return Program(name, [path], variables, is_installed_here=True)
+    if command := _through_yarn(project, name, folder):
+        return Program(name, command, variables, is_installed_here=True)
     if path := find_program(name):
-        return Program(name, [path], variables, False)
+        return Program(name, [path], variables, is_installed_here=False)
     return None
 
 
-def require(project: Project, name: str, folder: str) -> Program:
-    if program := locate(project, name, folder):
-        return program
-    raise Notice(f"{name} is not in the project's environment or on PATH, so it was not run.")
+def _through_yarn(project: Project, name: str, folder: str) -> list[str]:
+    """The command for a program that is installed with Plug'n'Play; empty for any other."""
+    yarn = yarn_without_modules(project, folder)
+    if not yarn:
+        return []
+    declaring = [above for above in project.folders_above(folder) if declares(above, name)]
+    if not declaring:
+        return []
+    if declaring[0] == project.nearest(folder, "package.json"):
+        return [*yarn, "run", "--binaries-only", name]
+    return [*yarn, "run", "--top-level", "--binaries-only", name]
 
 
 def shell_variables(project: Project, folder: str) -> dict[str, str]:
@@ -62,7 +76,9 @@ def shell_variables(project: Project, folder: str) -> dict[str, str]:
 
 def python_environment(project: Project, folder: str, asks_manager: bool = True) -> str:
     """The folder of the project's virtual environment; empty if it has none."""
-    names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), *_ENVIRONMENTS]
+    names = list(_ENVIRONMENTS)
+    if uv_environment := os.environ.get("UV_PROJECT_ENVIRONMENT"):
+        names.insert(0, uv_environment)
     for above in _nearest_first(project, folder):
         for name in names:
             environment = os.path.join(above, name)
@@ -70,9 +86,9 @@ def python_environment(project: Project, folder: str, asks_manager: bool = True)
                 return environment
     if not asks_manager:
         return ""
-    for markers, question in _MANAGERS:
-        if home := project.nearest(folder, *markers):
-            return _managed_environment(project, home, question)
+    for manager in _MANAGERS:
+        if package := project.nearest(folder, *manager.markers):
+            return _managed_environment(project, package, manager)
     return ""
 
 
@@ -81,7 +97,7 @@ def python_of(environment: str) -> str:
 
 
 def yarn_without_modules(project: Project, folder: str) -> list[str]:
-    """The command for Yarn where the project uses Plug'n'Play, which has no `node_modules/.bin`."""
+    """The command for Yarn where the project uses Plug'n'Play, which has no `node_modules`."""
     top = project.nearest(folder, ".pnp.cjs")
     if not top:
         return []
@@ -101,18 +117,20 @@ def _is_environment(folder: str) -> bool:
     return not is_general or os.path.isfile(os.path.join(folder, "pyvenv.cfg"))
 
 
-def _managed_environment(project: Project, folder: str, question: tuple[str, ...]) -> str:
+def _managed_environment(project: Project, folder: str, manager: _Manager) -> str:
     """Asking takes about a second, so the answer is kept for the session."""
     memory = Memory(project.call, project.call.session, "environment", folder)
     if known := memory.load():
         return str(known["environment"])
-    environment = ""
-    if manager := find_program(question[0]):
-        code, output, _ = programs.capture([manager, *question[1:]], folder, timeout=_SECONDS_TO_ANSWER)
-        answer = os.fsdecode(output).strip().rpartition("\n")[2]
-        if not code and os.path.isabs(answer) and _is_environment(answer):
-            environment = answer
-            memory.store({"environment": environment})
+    program = find_program(manager.name)
+    if not program:
+        return ""
+    command = [program, *manager.arguments]
+    code, output, _ = programs.capture(command, folder, timeout=_SECONDS_TO_ANSWER)
+    environment = os.fsdecode(output).strip().rpartition("\n")[2]
+    if code or not os.path.isabs(environment) or not _is_environment(environment):
+        return ""
+    memory.store({"environment": environment})
     return environment
 
 
@@ -126,7 +144,8 @@ def _program_folders(environment: str) -> list[str]:
 
 def _own_folders(project: Project, folder: str, environment: str) -> list[str]:
     folders = _program_folders(environment) if environment else []
-    folders += [os.path.join(above, "node_modules", ".bin") for above in _nearest_first(project, folder)]
+    for above in _nearest_first(project, folder):
+        folders.append(os.path.join(above, "node_modules", ".bin"))
     return [folder for folder in folders if os.path.isdir(folder)]
 
 

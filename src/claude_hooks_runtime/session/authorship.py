@@ -1,7 +1,8 @@
 """Which lines of a file Claude wrote.
 
-A line is Claude's if it has changed, and its new words stand in what Claude sent. The first test alone would count
-the user's uncommitted lines too. Words are compared, and not characters, because they outlast a formatter.
+A line is Claude's if it has changed, and its new words occur in what Claude sent. The first test
+alone would count the user's uncommitted lines too. Words are compared, and not characters, because
+they outlast a formatter.
 """
 
 from __future__ import annotations
@@ -31,32 +32,43 @@ def words(text: str) -> list[str]:
 
 
 def hunks(old: list[str], new: list[str]) -> Iterator[Hunk]:
-    # The comparison is quadratic at worst, so the equal start and end, which are most of a file, stay out of it.
-    start, old_end, new_end = 0, len(old), len(new)
+    # The comparison is quadratic at worst, so the equal start and end, which are most of a file,
+    # stay out of it.
+    start = 0
+    old_end, new_end = len(old), len(new)
     while start < min(old_end, new_end) and old[start] == new[start]:
         start += 1
     while start < min(old_end, new_end) and old[old_end - 1] == new[new_end - 1]:
-        old_end, new_end = old_end - 1, new_end - 1
+        old_end -= 1
+        new_end -= 1
     is_large = new_end - start > _MOST_LINES_COMPARED_EXACTLY
     matcher = SequenceMatcher(None, old[start:old_end], new[start:new_end], autojunk=is_large)
     for tag, old_first, old_last, new_first, new_last in matcher.get_opcodes():
         if tag != "equal":
-            yield Hunk(range(start + old_first, start + old_last), range(start + new_first, start + new_last))
+            yield Hunk(
+                old=range(start + old_first, start + old_last),
+                new=range(start + new_first, start + new_last),
+            )
 
 
 class SentText:
     """All that Claude sent to be written in one file: new strings, contents and here-documents."""
 
     def __init__(self, texts: list[str]) -> None:
-        lines = [words(line) for text in texts for line in text.split("\n")]
-        self._lines = {" ".join(line) for line in lines}
-        self._words = {word for line in lines for word in line}
+        self._lines: set[str] = set()
+        self._words: set[str] = set()
+        for text in texts:
+            for line in text.split("\n"):
+                line_words = words(line)
+                self._lines.add(" ".join(line_words))
+                self._words.update(line_words)
 
     def has_line(self, line: str) -> bool:
         return " ".join(words(line)) in self._lines
 
-    def lacks(self, some: set[str]) -> set[str]:
-        return some - self._words
+    def lacks(self, candidates: set[str]) -> set[str]:
+        """Those of the words that Claude did not send."""
+        return candidates - self._words
 
 
 class Authorship(NamedTuple):
@@ -67,28 +79,33 @@ class Authorship(NamedTuple):
 
 
 def authorship(earlier: str, now: str, sent: SentText, is_exact: bool) -> Authorship:
-    """`is_exact` says that `earlier` is the file as Claude found it, and not just its last committed version."""
+    """`is_exact` says that `earlier` is the file as Claude found it, not just as last committed."""
     old, new = split_lines(earlier), split_lines(now)
     ending = "\r\n" if "\r\n" in now else "\n"
-    own: set[int] = set()
+    own_lines: set[int] = set()
     without: list[str] = []
     done = 0
     for hunk in hunks(_bare(old), _bare(new)):
         replaced = old[hunk.old.start : hunk.old.stop]
-        added = _own_lines(replaced, {index: new[index] for index in hunk.new}, sent, is_exact)
+        added = {index: new[index] for index in hunk.new}
+        by_claude = _added_by_claude(replaced, added, sent, is_exact)
         without += new[done : hunk.new.start]
-        if added or not hunk.new:
-            without += [_ended(line, ending) for line in replaced]
-        without += [new[index] for index in hunk.new if index not in added]
-        own.update(index + 1 for index in added)
+        if by_claude or not added:
+            without += [_with_ending(line, ending) for line in replaced]
+        without += [line for index, line in added.items() if index not in by_claude]
+        own_lines.update(index + 1 for index in by_claude)
         done = hunk.new.stop
     without += new[done:]
-    # Only the last line may lack its end.
-    without[:-1] = [line if line.endswith("\n") else line + ending for line in without[:-1]]
-    return Authorship(frozenset(own), "".join(without))
+    return Authorship(frozenset(own_lines), _joined(without, ending))
 
 
-def _ended(line: str, ending: str) -> str:
+def _joined(lines: list[str], ending: str) -> str:
+    """Only the last line may lack its end."""
+    ended = [line if line.endswith("\n") else line + ending for line in lines[:-1]]
+    return "".join(ended + lines[-1:])
+
+
+def _with_ending(line: str, ending: str) -> str:
     return re.sub(r"\r?\n", ending, line)
 
 
@@ -97,18 +114,22 @@ def _bare(lines: list[str]) -> list[str]:
     return [line.rstrip("\r\n").removeprefix("\ufeff") for line in lines]
 
 
-def _own_lines(replaced: list[str], added: dict[int, str], sent: SentText, is_exact: bool) -> set[int]:
+def _added_by_claude(
+    replaced: list[str], added: dict[int, str], sent: SentText, is_exact: bool
+) -> set[int]:
+    """The indexes of those lines of a hunk that Claude wrote."""
     old_words = set(words("".join(replaced)))
     with_words = [index for index, line in added.items() if words(line)]
-    own = {index for index in with_words if _is_own(added[index], old_words, sent, is_exact)}
-    # Blank lines and brackets go with the line before them, or at the start with the first that has words.
-    is_own = with_words[0] in own if with_words else is_exact
+    by_claude = {index for index in with_words if _is_own(added[index], old_words, sent, is_exact)}
+    # Blank lines and brackets go with the line before them, or at the start with the first line
+    # that has words.
+    follows_claude = with_words[0] in by_claude if with_words else is_exact
     for index, line in added.items():
         if words(line):
-            is_own = index in own
-        elif is_own:
-            own.add(index)
-    return own
+            follows_claude = index in by_claude
+        elif follows_claude:
+            by_claude.add(index)
+    return by_claude
 
 
 def _is_own(line: str, old_words: set[str], sent: SentText, is_exact: bool) -> bool:
@@ -116,7 +137,8 @@ def _is_own(line: str, old_words: set[str], sent: SentText, is_exact: bool) -> b
         return True
     if not is_exact:
         return False
-    # An edit may name only a part of the line, and a linter's fix may have put in one word, such as `const`.
+    # An edit may name only a part of the line, and a linter's fix may have put in one word, such
+    # as `const`.
     new_words = set(words(line)) - old_words
     unexplained = sent.lacks(new_words)
     return not unexplained or (len(unexplained) == 1 and len(new_words) > 2)

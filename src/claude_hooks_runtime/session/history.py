@@ -10,12 +10,28 @@ from claude_hooks_runtime.session.transcript import ToolCall
 class Write(NamedTuple):
     call: ToolCall
     kind: Literal["edit", "replace", "append", "other", "meanwhile"]
-    """By a file tool; by a command with a known text, in place of the file's or after it; by a command that names
-    the file; or perhaps by a command that was running when the file changed."""
+    """How the file was written:
+
+    edit       by a file tool
+    replace    by a command with a known text, in place of the file's
+    append     by a command with a known text, after the file's
+    other      by a command that names the file
+    meanwhile  perhaps by a command that was running when the file changed
+    """
     text: str = ""
     origin: str = ""
     """The file that it was moved or copied from."""
     is_origin_new: bool = False
+
+    @property
+    def is_by_program(self) -> bool:
+        """Whether a program wrote the file, so that the new text is not in the transcript."""
+        return self.kind in ("other", "meanwhile")
+
+
+class Replacement(NamedTuple):
+    old: str
+    new: str
 
 
 class Unknown(Exception):
@@ -34,19 +50,28 @@ def added_text(write: Write, is_exact: bool = True) -> str:
     if is_exact or call.creates:
         texts.append(call.text("content"))
     for old, new in _replacements(call):
-        context = set() if is_exact else set(old.split("\n"))
-        texts += [line for line in new.split("\n") if line not in context]
+        if is_exact:
+            texts.append(new)
+        else:
+            context = set(old.split("\n"))
+            texts += [line for line in new.split("\n") if line not in context]
     return "\n".join(texts)
 
 
 def text_before(writes: list[Write], now: str | None) -> str | None:
-    """Start at the oldest copy that has been kept, or else at today's text, and take back the writes before it."""
+    """The file's text before these writes; None if there was no such file.
+
+    It starts at the oldest copy that has been kept, or else at the present text, and takes back
+    the writes before that.
+    """
     if not writes:
         raise Unknown
-    text, older = now, writes
+    text = now
+    older = writes
     for index, write in enumerate(writes):
         if write.call.creates or write.call.original is not None:
-            text, older = write.call.original, writes[:index]
+            text = write.call.original
+            older = writes[:index]
             break
     for write in reversed(older):
         text = _taken_back(write, text)
@@ -70,9 +95,9 @@ def _taken_back(write: Write, text: str | None) -> str | None:
 
 
 def _without_end(text: str, appended: str) -> str | None:
-    """White space is passed over, since it is not always known and a formatter may have changed it."""
-    wanted, end = "".join(appended.split()), len(text)
-    for character in reversed(wanted):
+    """White space is ignored, since it is not always known and a formatter may have changed it."""
+    end = len(text)
+    for character in reversed("".join(appended.split())):
         end -= 1
         while end >= 0 and text[end].isspace():
             end -= 1
@@ -83,18 +108,26 @@ def _without_end(text: str, appended: str) -> str | None:
     return text[:end].rstrip(" \t").removesuffix("\n" * blank_lines) or None
 
 
-def _replacements(call: ToolCall) -> list[tuple[str, str]]:
+def _replacements(call: ToolCall) -> list[Replacement]:
     edits = call.input.get("edits")
-    edits = edits if isinstance(edits, list) else [call.input]
-    pairs = [(edit.get("old_string"), edit.get("new_string")) for edit in edits if isinstance(edit, dict)]
-    return [(old, new) for old, new in pairs if isinstance(old, str) and isinstance(new, str)]
+    if not isinstance(edits, list):
+        edits = [call.input]
+    replacements = []
+    for edit in edits:
+        if not isinstance(edit, dict):
+            continue
+        old = edit.get("old_string")
+        new = edit.get("new_string")
+        if isinstance(old, str) and isinstance(new, str):
+            replacements.append(Replacement(old, new))
+    return replacements
 
 
-def _patch(call: ToolCall) -> list[tuple[str, str]]:
+def _patch(call: ToolCall) -> list[Replacement]:
     """The old and new text of each hunk. The client keeps a patch, but no copy, of a large file."""
     try:
-        all_lines = [hunk["lines"] for hunk in call.result["structuredPatch"]]
-        return [(_side(lines, "-"), _side(lines, "+")) for lines in all_lines]
+        hunks = [hunk["lines"] for hunk in call.result["structuredPatch"]]
+        return [Replacement(_side(lines, "-"), _side(lines, "+")) for lines in hunks]
     except (KeyError, TypeError):
         return []
 

@@ -1,7 +1,7 @@
 """The text that a file had before a write, kept for the checks at the end of the turn.
 
-The transcript has it only for a small file that the main agent edits. For others it can be worked out from the edits,
-but not once a formatter has been over them.
+The transcript has it only for a small file that the main agent edits. For others it can be worked
+out from the edits, but not once a formatter has been over them.
 """
 
 from __future__ import annotations
@@ -37,11 +37,16 @@ def keep_original(call: Call, path: str, write: Write, text: str) -> None:
 
 
 def with_original(call: Call, path: str, write: Write) -> Write:
-    if write.kind in ("edit", "append") and write.call.original is None:
-        with suppress(OSError, ValueError), open(_place(call, path, write), encoding="utf-8") as file:
-            result = write.call.result | {"originalFile": json.load(file)}
-            return write._replace(call=write.call._replace(result=result))
-    return write
+    """The write, with the text that was kept for it if the transcript lacks that."""
+    if write.kind not in ("edit", "append") or write.call.original is not None:
+        return write
+    try:
+        with open(_place(call, path, write), encoding="utf-8") as file:
+            original = json.load(file)
+    except (OSError, ValueError):
+        return write
+    result = write.call.result | {"originalFile": original}
+    return write._replace(call=write.call._replace(result=result))
 
 
 def _place(call: Call, path: str, write: Write) -> str:

@@ -1,7 +1,7 @@
 """The calls that may have written files, read from a session's transcripts.
 
-The format is not documented, so only what is needed is taken, and all else is passed over. The client has written
-every call of a turn by the time that it starts the Stop hooks.
+The format is not documented, so only what is needed is taken, and all else is passed over. The
+client has written every call of a turn by the time that it starts the Stop hooks.
 """
 
 from __future__ import annotations
@@ -46,34 +46,49 @@ class ToolCall(NamedTuple):
     @property
     def file(self) -> str:
         name = as_name(self.text("file_path") or self.text("notebook_path"))
-        return os.path.realpath(os.path.join(self.cwd, name)) if name else ""
+        if not name:
+            return ""
+        return os.path.realpath(os.path.join(self.cwd, name))
 
 
 class Position(NamedTuple):
-    """A place in a session. Subagents have transcripts of their own, which only the time applies to."""
+    """A place in a session. Only the time applies to the separate transcripts of subagents."""
 
     offset: int = 0
     time: float = 0
 
 
-def calls_since(transcript: str, position: Position | None) -> tuple[list[ToolCall], Position, Position]:
-    """The calls after a position, oldest first, and the positions before and after them.
+class Span(NamedTuple):
+    """A part of a session."""
 
-    Without a position it starts at the last stop, since a forked session begins with a copy of another's history.
+    calls: list[ToolCall]
+    """Oldest first."""
+    start: Position
+    end: Position
+
+
+def calls_since(transcript: str, start: Position | None) -> Span:
+    """The session from a position on.
+
+    Without a position it starts at the last stop, since a forked session begins with a copy of
+    another's history.
     """
     size = os.path.getsize(transcript)
-    if position is None or position.offset > size:
-        position = _last_stop(transcript)
-    calls = list(_calls(transcript, position.offset))
+    if start is None or start.offset > size:
+        start = _last_stop(transcript)
+    calls = list(_calls(transcript, start.offset))
     for path in _subagent_transcripts(transcript):
-        if os.path.getmtime(path) >= position.time:
+        if os.path.getmtime(path) >= start.time:
             calls += _calls(path, 0)
-    calls = sorted((call for call in calls if call.end > position.time), key=lambda call: call.end)
-    return calls, position, Position(size, calls[-1].end if calls else position.time)
+    calls = [call for call in calls if call.end > start.time]
+    calls.sort(key=lambda call: call.end)
+    end_time = calls[-1].end if calls else start.time
+    return Span(calls, start, Position(size, end_time))
 
 
 def _last_stop(transcript: str) -> Position:
-    position, offset = Position(), 0
+    position = Position()
+    offset = 0
     with open(transcript, "rb") as file:
         for line in file:
             offset += len(line)
@@ -95,24 +110,40 @@ def _calls(path: str, offset: int) -> Iterator[ToolCall]:
         file.seek(offset)
         for line in file:
             # Most bytes are prompts and the output of other tools, which are not worth parsing.
-            if b'"tool_use"' not in line and not any(key.encode() in line for key in pending):
-                continue
-            record = _parsed(line)
-            for block in _blocks(record):
-                if block.get("type") == "tool_use" and block.get("name") in FILE_TOOLS + SHELL_TOOLS:
-                    cwd, call_id = as_name(record.get("cwd")), as_name(block.get("id"))
-                    pending[call_id] = ToolCall(
-                        block["name"], _object(block.get("input")), {}, cwd, _time(record), 0, call_id
-                    )
-                elif block.get("type") == "tool_result" and as_name(block.get("tool_use_id")) in pending:
-                    call = pending.pop(block["tool_use_id"])
-                    if _took_effect(call, record, block):
-                        result = {"type": record.get("toolResultWriteKind")} | _object(record.get("toolUseResult"))
-                        yield call._replace(result=result, end=_time(record))
+            if b'"tool_use"' in line or any(call_id.encode() in line for call_id in pending):
+                yield from _calls_ended_by(_parsed(line), pending)
+
+
+def _calls_ended_by(record: dict[str, Any], pending: dict[str, ToolCall]) -> Iterator[ToolCall]:
+    """`pending` holds the calls that still lack a result, by their id, and is kept up to date."""
+    for block in _blocks(record):
+        kind = block.get("type")
+        if kind == "tool_use" and block.get("name") in FILE_TOOLS + SHELL_TOOLS:
+            call = _started_call(record, block)
+            pending[call.id] = call
+        elif kind == "tool_result" and as_name(block.get("tool_use_id")) in pending:
+            call = pending.pop(block["tool_use_id"])
+            if _took_effect(call, record, block):
+                result = {"type": record.get("toolResultWriteKind")}
+                result |= _object(record.get("toolUseResult"))
+                yield call._replace(result=result, end=_time(record))
+
+
+def _started_call(record: dict[str, Any], block: dict[str, Any]) -> ToolCall:
+    return ToolCall(
+        tool=block["name"],
+        input=_object(block.get("input")),
+        result={},
+        cwd=as_name(record.get("cwd")),
+        start=_time(record),
+        end=0,
+        id=as_name(block.get("id")),
+    )
 
 
 def _took_effect(call: ToolCall, record: dict[str, Any], result: dict[str, Any]) -> bool:
-    if record.get("toolDenialKind") or _object(record.get("permissionDecision")).get("decision") == "reject":
+    decision = _object(record.get("permissionDecision")).get("decision")
+    if record.get("toolDenialKind") or decision == "reject":
         return False
     # A command that fails may have written something first.
     return call.tool in SHELL_TOOLS or not result.get("is_error")
@@ -137,7 +168,8 @@ def _object(value: object) -> dict[str, Any]:
 
 
 def _time(record: dict[str, Any]) -> float:
+    text = as_name(record.get("timestamp")).replace("Z", "+00:00")
     try:
-        return datetime.fromisoformat(as_name(record.get("timestamp")).replace("Z", "+00:00")).timestamp()
+        return datetime.fromisoformat(text).timestamp()
     except ValueError:
         return 0

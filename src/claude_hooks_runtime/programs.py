@@ -104,7 +104,8 @@ def run(
 
 
 def _wait_at_most(process: subprocess.Popen[bytes], seconds: float) -> int:
-    # The program has a process group of its own, so the client's signal to this hook misses it.
+    # The program has a process group of its own, which the client's signal to this hook does not
+    # reach.
     usual_handler = signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         return process.wait(seconds)

@@ -58,7 +58,7 @@ def timeout_of(call: Call, template: str) -> float:
 def own_stop_handler(call: Call) -> Handler | None:
     """The Stop handler of the script that is running, if it can take over work from this call.
 
-    It has to stand in the same settings file, since the client may have dropped any other.
+    It has to be in the same settings file, since the client may have dropped any other.
     """
     if call.is_trial or not os.path.isfile(call.transcript):
         return None

@@ -25,10 +25,16 @@ class _Manager(NamedTuple):
 
 
 _MANAGERS = (
-    _Manager("poetry", ("env", "info", "--path"), ("poetry.lock", "pyproject.toml:[tool.poetry")),
-    _Manager("pipenv", ("--venv",), ("Pipfile",)),
     _Manager(
-        "hatch", ("env", "find", "default"), ("hatch.toml", "pyproject.toml:[tool.hatch.envs")
+        name="poetry",
+        arguments=("env", "info", "--path"),
+        markers=("poetry.lock", "pyproject.toml:[tool.poetry"),
+    ),
+    _Manager(name="pipenv", arguments=("--venv",), markers=("Pipfile",)),
+    _Manager(
+        name="hatch",
+        arguments=("env", "find", "default"),
+        markers=("hatch.toml", "pyproject.toml:[tool.hatch.envs"),
     ),
 )
 
@@ -97,7 +103,7 @@ def python_of(environment: str) -> str:
 
 
 def yarn_without_modules(project: Project, folder: str) -> list[str]:
-    """The command for Yarn where the project uses Plug'n'Play, which has no `node_modules`."""
+    """The command for Yarn where the project uses Plug'n'Play, and so has no `.bin` folder."""
     top = project.nearest(folder, ".pnp.cjs")
     if not top:
         return []

@@ -66,7 +66,7 @@ class ShellWrites:
         self.folders: set[str] = set()
         """Where it starts programs that may write any file."""
         self.texts: dict[str, str] = {}
-        """What it writes to a target, where all of that stands in the command."""
+        """What it writes to a target, where all of that is in the command."""
         self.replaced: set[str] = set()
         """The targets that it writes from their start."""
         self.has_unknown_targets = False

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from claude_hooks.jsontext.document import JsonPath
-from claude_hooks.spec.schema import STRING, Schema
+from claude_hooks.spec.schema import Schema
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -53,39 +53,16 @@ _NOUNS = {
 }
 _BOUNDS = {"minimum": "at least", "exclusiveMinimum": "above", "maximum": "at most"}
 _validators: dict[int, "Validator"] = {}
-_accepted: set[tuple[int, str]] = set()
 
 
 def check(value: Any, schema: Schema, path: JsonPath, kind: Kind, drops_file: bool) -> list[Violation]:
     """One violation for each part of `value` that the schema rejects."""
-    # jsonschema takes 0.1 ms a handler, and most handlers differ only in their free text.
-    outline = (id(schema), repr(_outline(value, schema)))
-    if outline in _accepted:
-        return []
     violations: dict[JsonPath, Violation] = {}
     for error in _errors(value, schema):
         where = (*path, *error.absolute_path)
         expected = error.schema if isinstance(error.schema, dict) else None
         violations.setdefault(where, Violation(kind, _describe(error, where), drops_file, where, expected=expected))
-    if not violations:
-        _accepted.add(outline)
     return list(violations.values())
-
-
-def _outline(value: Any, schema: Schema) -> Any:
-    """The value without the text that the schema does not look at."""
-    if isinstance(value, str):
-        return "" if schema == STRING else value
-    if len(schema) == 1 and "type" in schema and isinstance(value, dict | list):
-        return type(value)()
-    if isinstance(value, dict) and "properties" in schema and "allOf" not in schema:
-        known = schema["properties"]
-        return {key: _outline(item, known[key]) for key, item in value.items() if key in known}
-    return [] if isinstance(value, list) and schema.get("items") == STRING and _all_text(value) else value
-
-
-def _all_text(items: list[Any]) -> bool:
-    return all(isinstance(item, str) for item in items)
 
 
 def _errors(value: Any, schema: Schema) -> Iterator["ValidationError"]:

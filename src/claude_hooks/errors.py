@@ -1,4 +1,7 @@
-"""Failures that are the user's to fix, and bugs that are ours. The command line prints neither with a traceback."""
+"""Errors that are the user's to fix, and bugs that are ours.
+
+The command line prints neither with a traceback.
+"""
 
 import os
 import sys
@@ -24,12 +27,20 @@ EXPECTED_ERRORS = (CommandError, OSError)
 
 
 def describe_bug(error: Exception) -> str:
-    """The error, and the last place in our code that it passed. The debug variable has the traceback printed too."""
+    """The error, and the last place in our code that it passed.
+
+    With the debug variable set, the traceback is printed too.
+    """
     import traceback
 
     if os.environ.get(DEBUG_VARIABLE):
         traceback.print_exception(error, file=sys.stderr)
     frames = traceback.extract_tb(error.__traceback__)
-    frame = [frames[0], *(each for each in frames if each.filename.startswith(os.path.dirname(__file__)))][-1]
+    package = os.path.dirname(__file__)
+    last = frames[0]
+    for frame in frames:
+        if frame.filename.startswith(package):
+            last = frame
+    place = f"{os.path.basename(last.filename)}:{last.lineno}"
     cause = str(error).partition("\n")[0]
-    return f"{type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno}: {cause}".removesuffix(": ")
+    return f"{type(error).__name__} at {place}: {cause}".removesuffix(": ")

@@ -27,7 +27,7 @@ class Content(NamedTuple):
 
 
 class Files:
-    """The disk. A change plan stands in for it to show how things would be."""
+    """The disk. A change plan overrides it, so that files can be read as they will be after it."""
 
     def status(self, path: Path) -> int | None:
         """The file's `st_mode`, or None if nothing can be found there."""
@@ -39,13 +39,15 @@ class Files:
     def read(self, path: Path) -> Content | None:
         """None if there is no such file."""
         try:
-            found = os.stat(path)
-            if not stat.S_ISREG(found.st_mode):
-                raise Unreadable(path, f"this is {'a folder, ' * stat.S_ISDIR(found.st_mode)}not a regular file")
-            if found.st_size > MAX_BYTES:
+            status = os.stat(path)
+            if stat.S_ISDIR(status.st_mode):
+                raise Unreadable(path, "this is a folder, not a regular file")
+            if not stat.S_ISREG(status.st_mode):
+                raise Unreadable(path, "this is not a regular file")
+            if status.st_size > MAX_BYTES:
                 raise Unreadable(path, "the file is larger than the limit of 2 MiB")
             with open(path, "rb") as file:
-                return Content(file.read(), stat.S_IMODE(found.st_mode))
+                return Content(file.read(), stat.S_IMODE(status.st_mode))
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:
@@ -57,7 +59,9 @@ class Files:
             content = self.read(path)
         except Unreadable:
             return None
-        return decode(content.data).text if content else None
+        if not content:
+            return None
+        return decode(content.data).text
 
 
 DISK = Files()
@@ -90,4 +94,6 @@ _CODECS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 def decode(data: bytes) -> Text:
     codec = _CODECS.get(data[:2], "utf-8")
     text = data.decode(codec, _ERRORS[codec])
-    return Text(text[1:], codec, text[0]) if text.startswith("\ufeff") else Text(text, codec)
+    if text.startswith("\ufeff"):
+        return Text(text[1:], codec, bom=text[0])
+    return Text(text, codec)

@@ -10,14 +10,27 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-# tree-sitter splits `$HOME/$DIR/a.sh` in the wrong places, so it only finds words; this takes them apart.
-_VARIABLE = r"\$(?P<name>[A-Za-z_]\w*)|\$\{(?P<braced>[A-Za-z_]\w*)(?::?-(?P<fallback>[^{}]*))?\}"
-_LITERAL = r"""(?P<literal>[^$`"'\\]+)"""
+# tree-sitter splits `$HOME/$DIR/a.sh` in the wrong places, so it only finds the words, and this
+# regex takes them apart.
 _PIECE = re.compile(
-    rf"""{_LITERAL}|{_VARIABLE}|\\(?P<escaped>(?s:.))|(?P<quote>["'])|(?P<computed>\$[({{\d@*?#!$']|`)|(?s:.)"""
+    r"""(?P<literal>[^$`"'\\]+)"""
+    r"|\$(?P<name>[A-Za-z_]\w*)"
+    r"|\$\{(?P<braced>[A-Za-z_]\w*)(?::?-(?P<fallback>[^{}]*))?\}"
+    r"|\\(?P<escaped>(?s:.))"
+    r"""|(?P<quote>["'])"""
+    r"|(?P<computed>\$[({\d@*?#!$']|`)"
+    r"|(?s:.)"
 )
-_PLAIN = r"""(?:[\w@%+=:,./~-]|\$\w|\$\{\w+\}|'[^']*'|"(?:[^"\\`$]|\$\w|\$\{\w+\})*+")++"""
-_PLAIN_COMMAND = re.compile(rf"(?![^ ]*=)(?!(?:if|for|while|until|case|time|export|local)\b){_PLAIN}(?: +{_PLAIN})*+")
+_ESCAPABLE_IN_DOUBLE_QUOTES = '$`"\\\n'
+
+_PLAIN_VARIABLE = r"\$\w|\$\{\w+\}"
+_PLAIN_STRING = rf"""'[^']*'|"(?:[^"\\`$]|{_PLAIN_VARIABLE})*+\""""
+_PLAIN_WORD = rf"(?:[\w@%+=:,./~-]|{_PLAIN_VARIABLE}|{_PLAIN_STRING})++"
+_NO_ASSIGNMENT = r"(?![^ ]*=)"
+_NO_KEYWORD = r"(?!(?:if|for|while|until|case|time|export|local)\b)"
+_PLAIN_COMMAND = re.compile(rf"{_NO_ASSIGNMENT}{_NO_KEYWORD}{_PLAIN_WORD}(?: +{_PLAIN_WORD})*+")
+
+_UTF8_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 class Variable(NamedTuple):
@@ -44,43 +57,56 @@ class Word(NamedTuple):
         return [piece for piece in self._pieces() if isinstance(piece, Variable)]
 
     def expand(self, variables: Mapping[str, str]) -> str | None:
-        """Its value, if that follows from these variables alone. Splitting and globs are left out."""
+        """Its value, if these variables alone decide it. Splitting and globs are left out."""
         value = ""
         for piece in self._pieces():
             if isinstance(piece, Variable):
-                is_literal = piece.quote == "'"
-                part = (
-                    self.text[piece.start - self.start : piece.end - self.start]
-                    if is_literal
-                    else variables.get(piece.name)
-                )
-            else:
-                part = piece
-            if part is None:
+                piece = self._value_of(piece, variables)
+            if piece is None:
                 return None
-            value += part
-        if self.text == "~" or self.text.startswith("~/"):
-            return variables["HOME"] + value[1:] if "HOME" in variables else None
-        return value
+            value += piece
+        if self.text != "~" and not self.text.startswith("~/"):
+            return value
+        if "HOME" not in variables:
+            return None
+        return variables["HOME"] + value[1:]
+
+    def _value_of(self, variable: Variable, variables: Mapping[str, str]) -> str | None:
+        if variable.quote == "'":
+            return self.text[variable.start - self.start : variable.end - self.start]
+        return variables.get(variable.name)
 
     def _pieces(self) -> Iterator[str | Variable | None]:
         """Literal text and variables; None stands for something that only running can tell."""
-        quote, offset = "", 0
-        while found := _PIECE.match(self.text, offset):
-            offset = found.end()
-            if found["literal"]:
-                yield found[0]
-            elif name := found["name"] or found["braced"]:
-                yield Variable(name, self.start + found.start(), self.start + offset, quote, found["fallback"])
-            elif found["quote"] and quote in ("", found["quote"]):
-                quote = "" if quote else found["quote"]
-            elif quote == "'":
-                offset = found.start() + 1
-                yield found[0][0]
-            elif found["escaped"]:
-                yield found[0] if quote and found["escaped"] not in '$`"\\\n' else found["escaped"].strip("\n")
+        quote = ""
+        offset = 0
+        while match := _PIECE.match(self.text, offset):
+            offset = match.end()
+            name = match["name"] or match["braced"]
+            if name:
+                start = self.start + match.start()
+                yield Variable(name, start, self.start + offset, quote, match["fallback"])
+            elif match["quote"] and not quote:
+                quote = match["quote"]
+            elif match["quote"] == quote:
+                quote = ""
+            elif quote == "'" and not match["literal"]:
+                # Here `\` and `$` are ordinary, and what follows them may be the closing quote.
+                offset = match.start() + 1
+                yield match[0][0]
             else:
-                yield None if found["computed"] else found[0]
+                yield _text_of_piece(match, is_quoted=bool(quote))
+
+
+def _text_of_piece(piece: re.Match[str], is_quoted: bool) -> str | None:
+    if piece["computed"]:
+        return None
+    escaped = piece["escaped"]
+    if not escaped or (is_quoted and escaped not in _ESCAPABLE_IN_DOUBLE_QUOTES):
+        return piece[0]
+    if escaped == "\n":
+        return ""  # The line goes on.
+    return escaped
 
 
 @cache
@@ -100,7 +126,9 @@ class Syntax:
         self.root = self.tree.root_node
 
     def offset(self, byte: int) -> int:
-        return byte if len(self.data) == len(self.text) else character_offset(self.data, byte)
+        if len(self.data) == len(self.text):
+            return byte
+        return character_offset(self.data, byte)
 
     def word(self, node: "Node") -> Word:
         start = self.offset(node.start_byte)
@@ -118,16 +146,18 @@ class Syntax:
     def words(self, command: "Node") -> list[Word]:
         """The program and its arguments, without assignments and redirections."""
         words: list[Word] = []
-        for node in [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]:
+        nodes = command.children_by_field_name("name") + command.children_by_field_name("argument")
+        for node in nodes:
             word = self.word(node)
             if words and words[-1].end == word.start:
-                word = Word(words[-1].text + word.text, words.pop().start)
+                previous = words.pop()
+                word = Word(previous.text + word.text, previous.start)
             words.append(word)
         return [word for word in words if word.text]
 
 
 def character_offset(data: bytes, byte: int) -> int:
-    return len(data[:byte].translate(None, bytes(range(0x80, 0xC0))))
+    return len(data[:byte].translate(None, _UTF8_CONTINUATION_BYTES))
 
 
 @lru_cache(256)
@@ -137,24 +167,29 @@ def parse(text: str) -> Syntax:
 
 @lru_cache(256)
 def is_plain(text: str) -> bool:
-    """Most hook commands are one program with arguments, which is not worth loading a parser for."""
+    """Most hook commands are one program with arguments, and not worth loading a parser for."""
     return bool(_PLAIN_COMMAND.fullmatch(text))
 
 
 def commands(text: str) -> list[list[Word]]:
     """The words of every simple command, also inside substitutions."""
     if is_plain(text):
-        return [[Word(found[0], found.start()) for found in re.finditer(_PLAIN, text)]]
+        return [[Word(match[0], match.start()) for match in re.finditer(_PLAIN_WORD, text)]]
     syntax = parse(text)
     return [words for node in syntax.nodes("command") if (words := syntax.words(node))]
 
 
 def quote(text: str) -> str:
-    """`text` as one word. Double quotes are kept for the look of a path; they need four characters escaped."""
+    """`text` as one word.
+
+    Double quotes are the usual look of a path; they need four characters escaped.
+    """
     return '"' + re.sub(r'[$`"\\]', r"\\\g<0>", text) + '"'
 
 
 def path_under(variable: str, relative: str | os.PathLike[str]) -> str:
     """A word for a file below the folder that a variable names."""
     rest = os.fspath(relative).replace(os.sep, "/")
-    return f'"${variable}"/' + (rest if re.fullmatch(r"[\w./@+-]+", rest) else quote(rest))
+    if not re.fullmatch(r"[\w./@+-]+", rest):
+        rest = quote(rest)
+    return f'"${variable}"/{rest}'

@@ -13,7 +13,9 @@ def word_set(text: str) -> frozenset[str]:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number} {noun}s"
 
 
 def fold(name: str) -> str:
@@ -28,16 +30,21 @@ def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
         return None
     import difflib
 
-    matches = difflib.get_close_matches(fold(word), by_folded, 1, cutoff)
-    return by_folded[matches[0]] if matches else None
+    matches = difflib.get_close_matches(fold(word), by_folded, n=1, cutoff=cutoff)
+    if not matches:
+        return None
+    return by_folded[matches[0]]
 
 
 def misspelt_from(word: str, known: Iterable[str]) -> str | None:
-    """Stricter than `closest`, for open lists, where a name that is merely similar may exist too."""
-    return closest(word, (name for name in known if abs(len(fold(name)) - len(fold(word))) <= 1), 0.8)
+    """Stricter than `closest`, for open lists, where a merely similar name may exist too."""
+    length = len(fold(word))
+    similar_in_length = [name for name in known if abs(len(fold(name)) - length) <= 1]
+    return closest(word, similar_in_length, cutoff=0.8)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing."""
-    match = closest(word, known)
-    return f" Did you mean {match}?" if match else ""
+    if match := closest(word, known):
+        return f" Did you mean {match}?"
+    return ""

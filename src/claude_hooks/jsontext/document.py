@@ -1,10 +1,14 @@
-"""A JSON text, its value, and where each part of the value stands. The `json` module decides all values."""
+"""A JSON text, its value, and where each part of the value stands.
+
+The `json` module decides all values.
+"""
 
 import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, NoReturn
 
 JsonPath = tuple[str | int, ...]
@@ -13,6 +17,8 @@ MAX_VALUES = 100_000
 STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 WHITESPACE = " \t\r\n"
 _GAP = re.compile(r"[ \t\r\n,:]*")
+_MAX_INTEGER_LENGTH = 300
+_TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH} levels"
 
 
 class InvalidJson(ValueError):
@@ -24,7 +30,7 @@ class InvalidJson(ValueError):
 class PastLimit(InvalidJson):
     """Past one of our limits, though the client may well load it."""
 
-    def __init__(self, cause: str = f"values are nested deeper than the limit of {MAX_DEPTH} levels") -> None:
+    def __init__(self, cause: str = _TOO_DEEP) -> None:
         super().__init__(cause, 0)
 
 
@@ -49,20 +55,27 @@ class Lines:
         return line, offset - self._starts[line - 1] + 1
 
     def line(self, number: int) -> str:
-        end = self._starts[number] if number < len(self._starts) else None
-        return self.text[self._starts[number - 1] : end].rstrip("\r\n")
+        start = self._starts[number - 1]
+        if number < len(self._starts):
+            return self.text[start : self._starts[number]].rstrip("\r\n")
+        return self.text[start:].rstrip("\r\n")
 
 
 def _integer(digits: str) -> int | float:
     # Python refuses very long integers; JavaScript reads them as floats.
-    return int(digits) if len(digits) < 300 else float(digits)
+    if len(digits) < _MAX_INTEGER_LENGTH:
+        return int(digits)
+    return float(digits)
 
 
 _SKIPPER = json.JSONDecoder(parse_int=_integer)
 
 
 class Document:
-    """Positions are worked out on demand, one container at a time. A blank text is an empty object."""
+    """Positions are worked out on demand, one container at a time.
+
+    A blank text is an empty object.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -72,29 +85,36 @@ class Document:
         self._members: dict[int, dict[str | int, Node]] = {}
         self.value: Any = {} if self.is_blank else self._parse()
         start = len(text) - len(text.lstrip(WHITESPACE))
-        self.root = Node("", start, start, start, max(start, len(text.rstrip(WHITESPACE))))
+        end = max(start, len(text.rstrip(WHITESPACE)))
+        self.root = Node(key="", first=start, key_end=start, start=start, end=end)
 
     def _parse(self) -> Any:
         try:
             value = json.loads(
-                self.text, object_pairs_hook=self._object, parse_constant=self._refuse, parse_int=_integer
+                self.text,
+                object_pairs_hook=self._object,
+                parse_constant=self._refuse,
+                parse_int=_integer,
             )
         except json.JSONDecodeError as error:
             raise InvalidJson(error.msg, error.pos) from None
         except RecursionError:
             raise PastLimit from None
+        # A text that is short and has few brackets cannot pass a limit.
         if len(self.text) > MAX_VALUES or self.text.count("[") + self.text.count("{") > MAX_DEPTH:
             _check_limits(value)
         return value
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        made = dict(pairs)
-        if len(made) < len(pairs):
+        members = dict(pairs)
+        if len(members) < len(pairs):
             self._has_repeats = True
-        return made
+        return members
 
     def _refuse(self, constant: str) -> NoReturn:
-        offset = next(found.start() for found in re.finditer(f"{STRING}|({constant})", self.text) if found[1])
+        # Strings are matched too, so that the word is not found inside one.
+        matches = re.finditer(f"{STRING}|(?P<constant>{constant})", self.text)
+        offset = next(match.start() for match in matches if match["constant"])
         raise InvalidJson(f"{constant} is not a JSON value", offset)
 
     @cached_property
@@ -111,13 +131,18 @@ class Document:
         opener = self.text[node.start : node.start + 1]
         if opener not in ("{", "["):
             return
-        index, first = 0, self._skip_gap(node.start + 1)
+        index = 0
+        first = self._skip_gap(node.start + 1)
         while first < node.end - 1:
-            key, key_end = _SKIPPER.raw_decode(self.text, first) if opener == "{" else (index, first)
+            if opener == "{":
+                key, key_end = _SKIPPER.raw_decode(self.text, first)
+            else:
+                key, key_end = index, first
             start = self._skip_gap(key_end)
-            end = _SKIPPER.raw_decode(self.text, start)[1]
+            _, end = _SKIPPER.raw_decode(self.text, start)
             yield Node(key, first, key_end, start, end)
-            index, first = index + 1, self._skip_gap(end)
+            index += 1
+            first = self._skip_gap(end)
 
     def _skip_gap(self, offset: int) -> int:
         gap = _GAP.match(self.text, offset)
@@ -151,7 +176,9 @@ class Document:
 
     def repeated_keys(self) -> Iterator[tuple[JsonPath, Node]]:
         """Each member that loses to a later one with the same key."""
-        pending: list[tuple[JsonPath, Node]] = [((), self.root)] if self._has_repeats else []
+        if not self._has_repeats:
+            return
+        pending: list[tuple[JsonPath, Node]] = [((), self.root)]
         for path, node in pending:
             for child in self.children(node):
                 if self.child(node, child.key) is child:
@@ -161,26 +188,32 @@ class Document:
 
 
 def _check_limits(value: Any) -> None:
-    level, seen = [value], 0
+    level = [value]
+    total = 0
     for _ in range(MAX_DEPTH + 1):
-        containers = [each.values() if type(each) is dict else each for each in level if type(each) in (dict, list)]
-        seen += sum(map(len, containers))
-        if seen > MAX_VALUES:
+        containers: list[Any] = [item for item in level if type(item) is list]
+        containers += [item.values() for item in level if type(item) is dict]
+        total += sum(map(len, containers))
+        if total > MAX_VALUES:
             raise PastLimit(f"the file holds more than the limit of {MAX_VALUES:,} values")
         if not containers:
             return
-        level = [child for container in containers for child in container]
+        level = list(chain.from_iterable(containers))
     raise PastLimit
 
 
 def lookup(value: Any, path: JsonPath, default: Any = None) -> Any:
     for key in path:
-        keys = value if isinstance(value, dict) else range(len(value) if isinstance(value, list) else 0)
-        if key not in keys:
+        if isinstance(value, dict):
+            exists = key in value
+        else:
+            exists = isinstance(value, list) and key in range(len(value))
+        if not exists:
             return default
         value = value[key]
     return value
 
 
 def dotted(path: JsonPath) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
+    steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
+    return "".join(steps).removeprefix(".")

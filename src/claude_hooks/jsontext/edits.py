@@ -46,33 +46,51 @@ END = 2**31
 
 
 def splice(text: str, splices: Iterable[Splice]) -> str:
-    pieces, done = [], 0
+    pieces = []
+    copied = 0
     for start, end, new in sorted(splices):
-        pieces += [text[done:start], new]
-        done = end
-    return "".join(pieces) + text[done:]
+        pieces += [text[copied:start], new]
+        copied = end
+    return "".join(pieces) + text[copied:]
 
 
 def apply(document: Document, *edits: Edit) -> Document:
-    """The edited document. All paths refer to `document`; of two edits, one inside the other, the outer wins."""
+    """The edited document.
+
+    All paths refer to `document`; of two edits, one inside the other, the outer wins.
+    """
     if document.is_blank and edits:
         document = Document(document.text + "{}" + Style(document).newline)
     style = Style(document)
+
+    def position(edit: Edit) -> int:
+        return _splices(document, style, _resolve(document, edit))[-1].start
+
     # From the end backwards, no edit moves what a later one refers to.
-    pending = sorted(edits, key=lambda edit: -_splices(document, style, _resolve(document, edit))[-1].start)
+    pending = sorted(edits, key=position, reverse=True)
     while pending:
-        expected = copy.deepcopy(document.value)
-        splices: list[Splice] = []
-        done, limit = 0, len(document.text) + 1
-        for edit in (_resolve(document, edit) for edit in pending):
-            made = _splices(document, style, edit)
-            if made[-1].end >= limit:
-                break
-            expected = _edit_value(expected, edit)
-            splices += made
-            done, limit = done + 1, made[0].start
-        document, pending = _checked(splice(document.text, splices), expected), pending[done:]
+        document, pending = _apply_batch(document, style, pending)
     return document
+
+
+def _apply_batch(
+    document: Document, style: Style, edits: list[Edit]
+) -> tuple[Document, list[Edit]]:
+    """Apply edits until one touches the text of the one before. The rest are returned."""
+    expected = copy.deepcopy(document.value)
+    batch: list[Splice] = []
+    applied = 0
+    limit = len(document.text) + 1
+    for edit in edits:
+        resolved = _resolve(document, edit)
+        splices = _splices(document, style, resolved)
+        if splices[-1].end >= limit:
+            break
+        expected = _edit_value(expected, resolved)
+        batch += splices
+        applied += 1
+        limit = splices[0].start
+    return _checked(splice(document.text, batch), expected), edits[applied:]
 
 
 def _checked(text: str, expected: Any) -> Document:
@@ -86,26 +104,35 @@ def _checked(text: str, expected: Any) -> Document:
 
 
 def _resolve(document: Document, edit: Edit) -> Edit:
-    """Restate a `Put` so that it either replaces a value that exists or inserts into a container that does."""
+    """Restate a `Put` to replace a value that exists, or to insert into a container that does."""
     _, steps = document.nearest(edit.path)
     if not isinstance(edit, Put) or steps == len(edit.path):
         return edit
-    found, key = lookup(document.value, edit.path[:steps]), edit.path[steps]
-    value = edit.value
-    for step in reversed(edit.path[steps + 1 :]):
-        value = [value] if isinstance(step, int) else {step: value}
-    if found is None:
-        return Put(edit.path[:steps], [value] if isinstance(key, int) else {key: value})
-    if not isinstance(found, list if isinstance(key, int) else dict):
-        kind = "a list" if isinstance(key, int) else "an object"
-        raise CommandError(f"{dotted(edit.path[:steps]) or 'the top level'} is not {kind}")
-    return Insert(edit.path[: steps + 1], value)
+    existing = edit.path[:steps]
+    key = edit.path[steps]
+    container = lookup(document.value, existing)
+    if container is None:
+        return Put(existing, _nested(edit.path[steps:], edit.value))
+    name = dotted(existing) or "the top level"
+    if isinstance(key, int) and not isinstance(container, list):
+        raise CommandError(f"{name} is not a list")
+    if isinstance(key, str) and not isinstance(container, dict):
+        raise CommandError(f"{name} is not an object")
+    return Insert((*existing, key), _nested(edit.path[steps + 1 :], edit.value))
+
+
+def _nested(path: JsonPath, value: Any) -> Any:
+    """The value inside a new list or object for each step of the path."""
+    for key in reversed(path):
+        value = [value] if isinstance(key, int) else {key: value}
+    return value
 
 
 def _edit_value(root: Any, edit: Edit) -> Any:
     if not edit.path and isinstance(edit, Put):
         return plain(edit.value)
-    parent, key = lookup(root, edit.path[:-1]), edit.path[-1]
+    parent = lookup(root, edit.path[:-1])
+    key = edit.path[-1]
     if isinstance(edit, Delete):
         del parent[key]
     elif isinstance(edit, Rename):
@@ -118,20 +145,22 @@ def _edit_value(root: Any, edit: Edit) -> Any:
 
 
 def _splices(document: Document, style: Style, edit: Edit) -> list[Splice]:
-    node, parent = document.node(edit.path), document.node(edit.path[:-1])
+    node = document.node(edit.path)
     if isinstance(edit, Rename):
         return [Splice(node.first, node.key_end, style.scalar(edit.key))]
     if isinstance(edit, Delete):
-        return _deletions(document, parent, edit.path[-1])
+        return _deletions(document, document.node(edit.path[:-1]), edit.path[-1])
     if isinstance(edit, Insert):
         return [_insertion(document, style, edit)]
-    was_inline = document.children(node) and not _has_line_break(document.text[node.start : node.end])
-    indent = None if was_inline else _block_indent(document, style, node)
+    indent = _block_indent(document, style, node)
+    if document.children(node) and _is_on_one_line(document, node):
+        indent = None
     return [Splice(node.start, node.end, style.write(edit.value, indent))]
 
 
-def _has_line_break(text: str) -> bool:
-    return "\n" in text or "\r" in text
+def _is_on_one_line(document: Document, node: Node) -> bool:
+    text = document.text[node.start : node.end]
+    return "\n" not in text and "\r" not in text
 
 
 def _indent_before(text: str, offset: int) -> str | None:
@@ -139,53 +168,74 @@ def _indent_before(text: str, offset: int) -> str | None:
     start = offset
     while start and text[start - 1] in " \t":
         start -= 1
-    return text[start:offset] if not start or text[start - 1] in "\r\n" else None
+    if start and text[start - 1] not in "\r\n":
+        return None
+    return text[start:offset]
 
 
 def _block_indent(document: Document, style: Style, node: Node) -> str | None:
-    return _indent_before(document.text, node.first) if style.multiline else None
+    """The indent of a node that starts its own line. None where values are written inline."""
+    if not style.multiline:
+        return None
+    return _indent_before(document.text, node.first)
 
 
 def _insertion(document: Document, style: Style, edit: Insert) -> Splice:
-    text, key = document.text, edit.path[-1]
+    key = edit.path[-1]
     parent = document.node(edit.path[:-1])
     siblings = document.children(parent)
     if not siblings:
-        indent = _block_indent(document, style, parent)
-        inner = None if indent is None else indent + style.unit
-        new = style.member(key, edit.value, inner)
-        if indent is not None:
-            is_open = _has_line_break(text[parent.start : parent.end])
-            new = f"{style.newline}{inner}{new}{'' if is_open else style.newline + indent}"
-        return Splice(parent.start + 1, parent.start + 1, new)
-    goes_last = edit.place is None or edit.place >= len(siblings)
-    neighbour = siblings[-1 if goes_last else edit.place or 0]
+        return _first_member(document, style, parent, edit)
+    place = len(siblings) if edit.place is None else edit.place
+    neighbour = siblings[min(place, len(siblings) - 1)]
     indent = _block_indent(document, style, neighbour)
+    separator = _separator(document, style, siblings, indent)
+    is_container = document.text[neighbour.start] in "[{"
+    if isinstance(key, int) and is_container and _is_on_one_line(document, neighbour):
+        indent = None  # In a list of one-line items, the new one takes one line too.
+    member = style.member(key, edit.value, indent)
+    if place >= len(siblings):
+        return Splice(neighbour.end, neighbour.end, separator + member)
+    return Splice(neighbour.first, neighbour.first, member + separator)
+
+
+def _first_member(document: Document, style: Style, parent: Node, edit: Insert) -> Splice:
+    key = edit.path[-1]
+    inside = parent.start + 1
+    indent = _block_indent(document, style, parent)
+    if indent is None:
+        return Splice(inside, inside, style.member(key, edit.value, None))
+    inner = indent + style.unit
+    text = style.newline + inner + style.member(key, edit.value, inner)
+    if _is_on_one_line(document, parent):
+        text += style.newline + indent
+    return Splice(inside, inside, text)
+
+
+def _separator(document: Document, style: Style, siblings: list[Node], indent: str | None) -> str:
     if indent is not None:
-        separator = "," + style.newline + indent
-    else:
-        between = text[siblings[0].end : siblings[1].first] if len(siblings) > 1 else ""
-        separator = between if re.fullmatch(" ?, ?", between) else style.comma
-    follows_inline_item = (
-        isinstance(key, int)
-        and text[neighbour.start] in "[{"
-        and not _has_line_break(text[neighbour.start : neighbour.end])
-    )
-    new = style.member(key, edit.value, None if follows_inline_item else indent)
-    if goes_last:
-        return Splice(neighbour.end, neighbour.end, separator + new)
-    return Splice(neighbour.first, neighbour.first, new + separator)
+        return "," + style.newline + indent
+    if len(siblings) > 1:
+        between = document.text[siblings[0].end : siblings[1].first]
+        if re.fullmatch(" ?, ?", between):
+            return between
+    return style.comma
 
 
 def _deletions(document: Document, parent: Node, key: str | int) -> list[Splice]:
     """Every member with this key goes, or an earlier one would come back to life."""
     siblings = document.children(parent)
-    doomed = [key] if isinstance(key, int) else [place for place, node in enumerate(siblings) if node.key == key]
-    if len(doomed) == len(siblings):
+    if isinstance(key, int):
+        places = [key]
+    else:
+        places = [place for place, node in enumerate(siblings) if node.key == key]
+    if len(places) == len(siblings):
         return [Splice(parent.start + 1, parent.end - 1, "")]
-    return [
-        Splice(siblings[place].first, siblings[place + 1].first, "")
-        if place == count
-        else Splice(siblings[place - 1].end, siblings[place].end, "")
-        for count, place in enumerate(doomed)
-    ]
+    splices: list[Splice] = []
+    for place in places:
+        if place == len(splices):
+            # Nothing is left before it, so it takes the comma after it along.
+            splices.append(Splice(siblings[place].first, siblings[place + 1].first, ""))
+        else:
+            splices.append(Splice(siblings[place - 1].end, siblings[place].end, ""))
+    return splices

@@ -1,20 +1,31 @@
 """What people write that is not JSON: naming the cause, and reading on regardless."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from claude_hooks.jsontext.document import STRING, Document, InvalidJson
 
 _COMMENT = r"//[^\r\n]*+|#[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
-_STRING_COMMENT_OR_COMMA = rf'{STRING}|"[^\n]*|(?P<comment>{_COMMENT})|(?P<comma>,)(?=(?:\s|(?>{_COMMENT}))*+[\]}}])'
-_MOST_PROBLEMS = 20_000
+_UNCLOSED_STRING = r'"[^\n]*'
+_TRAILING_COMMA = rf",(?=(?:\s|(?>{_COMMENT}))*+[\]}}])"
+# Strings are matched too, so that nothing is found inside one.
+_TOKEN = rf"{STRING}|{_UNCLOSED_STRING}|(?P<comment>{_COMMENT})|(?P<comma>{_TRAILING_COMMA})"
+_MAX_PROBLEMS = 20_000
+_EXTRA_DATA = "Extra data"
+# The messages of the `json` module, in plainer words.
 _CAUSES = {
-    "Extra data": "there is more text after the end of the JSON value",
+    _EXTRA_DATA: "there is more text after the end of the JSON value",
     "Expecting ',' delimiter": "a comma or a closing bracket is missing here",
     "Expecting ':' delimiter": "a colon is missing after the key",
-    "Expecting property name enclosed in double quotes": "a key in double quotes is expected here",
+    "Expecting property name enclosed in double quotes": (
+        "a key in double quotes is expected here"
+    ),
     "Expecting value": "a value is expected here",
-    "Invalid control character at": "a string holds a raw line break or tab, or lacks its closing quote",
+    "Invalid control character at": (
+        "a string holds a raw line break or tab, or lacks its closing quote"
+    ),
     "Unterminated string starting at": "this string is never closed",
     "Invalid \\escape": "a backslash in a string must be doubled",
 }
@@ -30,34 +41,43 @@ class JsonProblem(NamedTuple):
 def find_problems(text: str) -> tuple[list[JsonProblem], Document | None]:
     """Every comment and trailing comma, and the first other error.
 
-    The document is what the author meant, with every offset unchanged; None where that cannot be told.
+    The document is what the author meant, with every offset unchanged. It is None where that
+    cannot be told.
     """
-    problems = []
-
-    def blank(found: re.Match[str]) -> str:
-        if found["comment"]:
-            problems.append(JsonProblem("comment", *found.span(), "JSON has no comments"))
-        elif found["comma"]:
-            problems.append(
-                JsonProblem("trailing-comma", *found.span(), "JSON allows no comma before a closing bracket")
-            )
-        if len(problems) > _MOST_PROBLEMS:
-            raise OverflowError
-        return re.sub(r"[^\r\n]", " ", found[0]) if found.lastgroup else found[0]
-
+    problems = list(islice(_comments_and_commas(text), _MAX_PROBLEMS + 1))
+    if len(problems) > _MAX_PROBLEMS:
+        cause = f"{problems[0].cause}, and the file has thousands more"
+        return [problems[0]._replace(kind="syntax", cause=cause)], None
+    cleaned = _blanked(text, problems)
     try:
-        meant = re.sub(_STRING_COMMENT_OR_COMMA, blank, text)
-    except OverflowError:
-        return [
-            problems[0]._replace(kind="syntax", cause=f"{problems[0].cause}, and the file has thousands more")
-        ], None
-    try:
-        return problems, Document(meant)
+        return problems, Document(cleaned)
     except InvalidJson as error:
-        problems.append(JsonProblem("syntax", error.offset, error.offset + 1, _cause(meant, error)))
-        if str(error) != "Extra data":
+        cause = _cause(cleaned, error)
+        problems.append(JsonProblem("syntax", error.offset, error.offset + 1, cause))
+        if str(error) != _EXTRA_DATA:
             return problems, None
-        return problems, find_problems(meant[: error.offset])[1]
+        _, document = find_problems(cleaned[: error.offset])
+        return problems, document
+
+
+def _comments_and_commas(text: str) -> Iterator[JsonProblem]:
+    for token in re.finditer(_TOKEN, text):
+        if token["comment"]:
+            yield JsonProblem("comment", token.start(), token.end(), "JSON has no comments")
+        elif token["comma"]:
+            cause = "JSON allows no comma before a closing bracket"
+            yield JsonProblem("trailing-comma", token.start(), token.end(), cause)
+
+
+def _blanked(text: str, problems: list[JsonProblem]) -> str:
+    """The text with spaces in place of each problem. Line breaks stay."""
+    pieces = []
+    copied = 0
+    for problem in problems:
+        spaces = re.sub(r"[^\r\n]", " ", text[problem.start : problem.end])
+        pieces += [text[copied : problem.start], spaces]
+        copied = problem.end
+    return "".join(pieces) + text[copied:]
 
 
 def _cause(text: str, error: InvalidJson) -> str:

@@ -45,7 +45,7 @@ class Event:
     open_values: bool = False
     """Whether the subject can have other values too."""
     comma_lists: bool = True
-    """Whether a plain matcher may hold commas, spaces and hyphens without turning into a regex."""
+    """Whether a matcher with commas, spaces or hyphens is still a plain list, and no regex."""
     types: tuple[str, ...] = ("command", "http", "mcp_tool")
     takes_if: bool = False
     violation_drops_file: bool = False
@@ -67,7 +67,7 @@ class Event:
     """What a block does, where the event can be blocked."""
     effects: Effects = field(default_factory=Effects)
     answer_fields: Fields | None = None
-    """The fields of `hookSpecificOutput`. With None, having that object makes the answer invalid."""
+    """The fields of `hookSpecificOutput`. With None, an answer that has one is invalid."""
     replaces_builtin: bool = False
     """A hook here takes over work that the client otherwise does itself."""
 

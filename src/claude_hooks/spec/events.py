@@ -1,4 +1,4 @@
-"""The hook events, in lifecycle order. All that is known about an event stands in its one record here."""
+"""The hook events, in lifecycle order. All that is known about an event is in its record here."""
 
 from claude_hooks.spec.answers import Fields
 from claude_hooks.spec.event import HANDLER_TYPES, Effects, Event
@@ -13,14 +13,19 @@ _TELLS_USER = Effects("user")
 _USER_MAY_BLOCK = Effects("user", takes_block=True)
 _SHOWS_MESSAGES = Effects("user", shows_messages=True)
 _ADDS_CONTEXT = Effects("user", takes_context=True, shows_messages=True)
-_LIKE_TOOL_CALL = Effects("claude", takes_block=True, takes_context=True, can_halt=True, shows_messages=True)
+_LIKE_TOOL_CALL = Effects(
+    "claude", takes_block=True, takes_context=True, can_halt=True, shows_messages=True
+)
 _LIKE_PROMPT = _LIKE_TOOL_CALL._replace(objection_to="user", takes_text=True)
 _LIKE_STOP = _LIKE_TOOL_CALL._replace(takes_on_failure=False)
 _LIKE_TASK = Effects("claude", takes_block=True, shows_messages=True)
 
 # Answer fields that several events share.
 _CONTEXT: Fields = {"additionalContext": str}
-_PERMISSION: Fields = {"permissionDecision": ("allow", "deny", "ask", "defer"), "permissionDecisionReason": str}
+_PERMISSION: Fields = {
+    "permissionDecision": ("allow", "deny", "ask", "defer"),
+    "permissionDecisionReason": str,
+}
 _ELICITATION: Fields = {"action": ("accept", "decline", "cancel"), "content": dict}
 
 # Input that several events share.
@@ -31,6 +36,12 @@ _TURN = _MODE | {
     "context_window": {"context_window_size": 1_000_000},
 }
 _CALL = _TURN | {"tool_use_id": "toolu_0001"}
+_FINISHED_CALL = {
+    "tool_name": "Bash",
+    "tool_input": TOOL_INPUTS["Bash"],
+    "tool_use_id": "toolu_0001",
+    "tool_response": "",
+}
 _AGENT = {"agent_id": "a3ad85e7c6c8d490d"}
 _SKILL = {"command_name": "review", "command_source": "projectSettings"}
 _TASK = {"task_id": "1", "task_subject": "Add a test", "task_description": "Cover the empty input."}
@@ -76,8 +87,13 @@ _RECORDS = (
         has_prompt_id=False,
         has_env_file=True,
         effects=_ADDS_CONTEXT._replace(takes_text=True),
-        answer_fields=_CONTEXT
-        | {"initialUserMessage": str, "sessionTitle": str, "watchPaths": list, "reloadSkills": bool},
+        answer_fields={
+            **_CONTEXT,
+            "initialUserMessage": str,
+            "sessionTitle": str,
+            "watchPaths": list,
+            "reloadSkills": bool,
+        },
     ),
     Event(
         "InstructionsLoaded",
@@ -159,7 +175,11 @@ _RECORDS = (
         subject="tool_name",
         types=HANDLER_TYPES,
         takes_if=True,
-        sample_input=_CALL | {"permission_mode": "auto", "reason": "The call goes beyond the task."},
+        sample_input={
+            **_CALL,
+            "permission_mode": "auto",
+            "reason": "The call goes beyond the task.",
+        },
         answer_fields={"retry": bool},
     ),
     Event(
@@ -202,8 +222,12 @@ _RECORDS = (
         sample_input=_CALL | {"duration_ms": 12},
         optional_input=("tool_response",),
         effects=_LIKE_TOOL_CALL,
-        answer_fields=_CONTEXT
-        | {"updatedToolOutput": object, "updatedMCPToolOutput": object, "classifierContext": str},
+        answer_fields={
+            **_CONTEXT,
+            "updatedToolOutput": object,
+            "updatedMCPToolOutput": object,
+            "classifierContext": str,
+        },
     ),
     Event(
         "PostToolUseFailure",
@@ -221,17 +245,7 @@ _RECORDS = (
         "a batch of tool calls is done",
         "2.1.118",
         types=HANDLER_TYPES,
-        sample_input=_TURN
-        | {
-            "tool_calls": [
-                {
-                    "tool_name": "Bash",
-                    "tool_input": TOOL_INPUTS["Bash"],
-                    "tool_use_id": "toolu_0001",
-                    "tool_response": "",
-                }
-            ]
-        },
+        sample_input=_TURN | {"tool_calls": [_FINISHED_CALL]},
         blocks="the loop halts",
         effects=_LIKE_TOOL_CALL._replace(objection_to="user"),
         answer_fields=_CONTEXT,
@@ -242,9 +256,10 @@ _RECORDS = (
         "1.0.38",
         subject="notification_type",
         values=words("""
-            permission_prompt idle_prompt auth_success elicitation_dialog elicitation_url_dialog elicitation_complete
-            elicitation_response agent_needs_input agent_completed quota_auto_resume_fired quota_auto_resume_stale
-            quota_auto_resume_disabled plugin_notification"""),
+            permission_prompt idle_prompt auth_success elicitation_dialog elicitation_url_dialog
+            elicitation_complete elicitation_response agent_needs_input agent_completed
+            quota_auto_resume_fired quota_auto_resume_stale quota_auto_resume_disabled
+            plugin_notification"""),
         open_values=True,
         sample_input={"message": "Claude needs your attention"},
         optional_input=("title",),
@@ -255,7 +270,13 @@ _RECORDS = (
         "reply text is drawn",
         "2.1.152",
         timeout=10,
-        sample_input={"turn_id": UUID, "message_id": UUID, "index": 0, "final": True, "delta": "Done."},
+        sample_input={
+            "turn_id": UUID,
+            "message_id": UUID,
+            "index": 0,
+            "final": True,
+            "delta": "Done.",
+        },
         answer_fields={"displayContent": str},
     ),
     Event(
@@ -318,11 +339,14 @@ _RECORDS = (
         "2.1.78",
         subject="error",
         values=words("""
-            rate_limit overloaded authentication_failed oauth_org_not_allowed account_on_hold verification_required
-            billing_error invalid_request model_not_found server_error max_output_tokens cloud_credential_error
-            unknown"""),
+            rate_limit overloaded authentication_failed oauth_org_not_allowed account_on_hold
+            verification_required billing_error invalid_request model_not_found server_error
+            max_output_tokens cloud_credential_error unknown"""),
         comma_lists=False,
-        sample_input={"error_details": "The request failed.", "last_assistant_message": "API Error"},
+        sample_input={
+            "error_details": "The request failed.",
+            "last_assistant_message": "API Error",
+        },
     ),
     Event(
         "Interrupt",
@@ -464,4 +488,6 @@ ENV_FILE_EVENTS = tuple(event.name for event in _RECORDS if event.has_env_file)
 
 def effects(event: str) -> Effects:
     """Under a name that is no event, an answer has none."""
-    return EVENTS[event].effects if event in EVENTS else Effects()
+    if event not in EVENTS:
+        return Effects()
+    return EVENTS[event].effects

@@ -1,4 +1,7 @@
-"""The keys of a settings file. `keys.tsv` has a row for each; an empty `scopes` means every scope."""
+"""The keys of a settings file.
+
+`keys.tsv` has a row for each; an empty `scopes` means every scope.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +21,13 @@ class Key(NamedTuple):
         return not self.scopes or layer in scopes or (layer == "flag" and "user" in scopes)
 
 
-_ROWS = Path(__file__).with_name("keys.tsv").read_text(encoding="utf-8").splitlines()[1:]
-KEYS = {key.name: key for key in (Key(*row.split("\t")) for row in _ROWS)}
+def _read_keys() -> dict[str, Key]:
+    _header, *rows = Path(__file__).with_name("keys.tsv").read_text(encoding="utf-8").splitlines()
+    keys = [Key(*row.split("\t")) for row in rows]
+    return {key.name: key for key in keys}
+
+
+KEYS = _read_keys()
 
 PERMISSION_LISTS = ("allow", "ask", "deny")
 MODES_IGNORED_IN_PROJECTS = ("auto", "bypassPermissions")
@@ -31,17 +39,25 @@ ENTRIES_TAKEN_WHOLE = {"extraKnownMarketplaces", "additionalMarketplaces"}
 
 NEVER_SEARCHED_FOR_HOOKS = {
     *ENTRIES_TAKEN_WHOLE,
-    *("env", "mcpServers", "managedMcpServers", "pluginConfigs", "enabledPlugins", "skillOverrides", "modelSettings"),
+    "env",
+    "mcpServers",
+    "managedMcpServers",
+    "pluginConfigs",
+    "enabledPlugins",
+    "skillOverrides",
+    "modelSettings",
 }
 """Anywhere else, something that looks like a misplaced guard makes the client skip the file."""
 
 STRICTEST_WINS: dict[str, tuple[object, ...]] = {
-    **dict.fromkeys(
-        ("disableClaudeAiConnectors", "isolatePeerMachines", "disableArtifact", "disableRemoteControl"), (True, False)
-    ),
-    **dict.fromkeys(
-        ("enableArtifact", "useAutoModeDuringPlan", "syncClaudeAiPlugins", "syncClaudeAiSkills"), (False, True)
-    ),
+    "disableClaudeAiConnectors": (True, False),
+    "isolatePeerMachines": (True, False),
+    "disableArtifact": (True, False),
+    "disableRemoteControl": (True, False),
+    "enableArtifact": (False, True),
+    "useAutoModeDuringPlan": (False, True),
+    "syncClaudeAiPlugins": (False, True),
+    "syncClaudeAiSkills": (False, True),
     "maxEffortLevel": ("low", "medium", "high", "xhigh", "max"),
 }
 """Of the values in all layers, the first in this order counts."""
@@ -56,7 +72,11 @@ PROJECT_CANNOT_UNDO = {
 
 MERGED_IN_ANY_SCOPE = {
     *(name for name, key in KEYS.items() if key.scopes == "claude.json"),
-    *("browserExternalPageTools", "disableBrowserExternalNavigation", "disableMobileSimulatorTools"),
-    *("requireCoworkFullVmSandbox", "sshConfigs", "sshHostAllowlist"),
+    "browserExternalPageTools",
+    "disableBrowserExternalNavigation",
+    "disableMobileSimulatorTools",
+    "requireCoworkFullVmSandbox",
+    "sshConfigs",
+    "sshHostAllowlist",
 }
 """These show in the merged settings even from a scope where they have no effect."""

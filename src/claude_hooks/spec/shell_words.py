@@ -1,4 +1,4 @@
-"""The programs and variables that the client treats specially when it compares an `if` rule with a command."""
+"""The programs and variables that the client treats specially when it checks an `if` rule."""
 
 from typing import NamedTuple
 
@@ -18,11 +18,19 @@ class Wrapper(NamedTuple):
 WRAPPERS = {
     **dict.fromkeys(word_set("setsid nocorrect"), Wrapper()),
     "env": Wrapper(word_set("-u -C --unset --chdir"), word_set("-S --split-string")),
-    "sudo": Wrapper(word_set("-u -g -U -C -D -h -p -r -R -t -T --user --group --chdir --host --prompt --role --type")),
+    "sudo": Wrapper(
+        word_set("""
+            -u -g -U -C -D -h -p -r -R -t -T --user --group --chdir --host --prompt --role
+            --type""")
+    ),
     "doas": Wrapper(word_set("-a -u -C")),
     "pkexec": Wrapper(word_set("--user")),
     "exec": Wrapper(word_set("-a")),
-    "xargs": Wrapper(word_set("-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars")),
+    "xargs": Wrapper(
+        word_set(
+            "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
+        )
+    ),
     "watch": Wrapper(word_set("-n --interval")),
     "ionice": Wrapper(word_set("-c -n -p --class --classdata")),
     "strace": Wrapper(word_set("-e -o -p -s -u -E -P")),
@@ -35,26 +43,37 @@ WRAPPERS = {
     "script": Wrapper(script_options=word_set("-c --command"), operand=".*"),
 }
 
+_TIMEOUT_OPTION = (
+    r"-[ks] ?[\w.+-]+|--(?:kill-after|signal)[= ][\w.+-]+"
+    r"|--foreground|--preserve-status|--verbose|-v"
+)
 FIXED_WRAPPERS = (
-    r"timeout(?: (?:-[ks] ?[\w.+-]+|--(?:kill-after|signal)[= ][\w.+-]+|--foreground|--preserve-status|--verbose|-v))*"
-    r"(?: --)? \d+(?:\.\d+)?[smhd]?|nice (?:-n -?\d+|-\d+)(?: --)?|time(?: -p)?(?: --)?|command(?: -p)*(?: --)?(?! -)"
-    r"|(?:nohup|builtin)(?: --)?|noglob"
+    rf"timeout(?: (?:{_TIMEOUT_OPTION}))*(?: --)? \d+(?:\.\d+)?[smhd]?"
+    r"|nice (?:-n -?\d+|-\d+)(?: --)?"
+    r"|time(?: -p)?(?: --)?"
+    r"|command(?: -p)*(?: --)?(?! -)"
+    r"|(?:nohup|builtin)(?: --)?"
+    r"|noglob"
 )
 """Wrappers that are seen through only in these spellings."""
 
 TEXT_WRAPPERS = rf"{FIXED_WRAPPERS}|nice(?: --)?|stdbuf(?: -[ioe][LN\d]+)+(?: --)?"
-"""Seen through by name alone, not by path. A wrapper with options of its own is not looked for behind them."""
+"""Seen through by name alone, not by path.
+
+A wrapper with options of its own is not looked for behind them.
+"""
 
 RUN_THEIR_ARGUMENTS = frozenset(WRAPPERS) | word_set("""
-    sh bash zsh dash ksh fish csh tcsh ash busybox pwsh powershell cmd python node nodejs deno bun perl ruby php lua
-    awk gawk mawk nawk find parallel su runuser chroot unbuffer stdbuf timeout nohup nice time command builtin noglob
-    eval source . : test printf print read mapfile readarray getopts wait hash enable bind complete compgen fc jobs
-    set shopt setopt let trap alias exit return shift coproc emulate zmodload autoload""")
+    sh bash zsh dash ksh fish csh tcsh ash busybox pwsh powershell cmd python node nodejs deno bun
+    perl ruby php lua awk gawk mawk nawk find parallel su runuser chroot unbuffer stdbuf timeout
+    nohup nice time command builtin noglob eval source . : test printf print read mapfile readarray
+    getopts wait hash enable bind complete compgen fc jobs set shopt setopt let trap alias exit
+    return shift coproc emulate zmodload autoload""")
 """With an unknown argument, any of these could run anything."""
 
 SHELL_VARIABLES = word_set("""
-    PATH PWD OLDPWD USER LOGNAME SHELL TMPDIR HOSTNAME UID EUID PPID RANDOM SECONDS LINENO BASH_VERSION BASHPID
-    SHLVL HISTFILE IFS ? $ ! # -""")
+    PATH PWD OLDPWD USER LOGNAME SHELL TMPDIR HOSTNAME UID EUID PPID RANDOM SECONDS LINENO
+    BASH_VERSION BASHPID SHLVL HISTFILE IFS ? $ ! # -""")
 """Tolerated inside a longer quoted string."""
 
 STEERING_VARIABLES = r"(?i:path|home|ifs|cdpath|env|bash_env|ps4|(?:ld|dyld)_\w+)"

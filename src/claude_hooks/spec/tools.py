@@ -1,15 +1,16 @@
-"""The built-in tools. The published list is incomplete, so an unknown name is no proof of a mistake."""
+"""The built-in tools. The published list is incomplete, so an unknown name may well exist."""
 
-from claude_hooks.wording import words
+from claude_hooks.wording import word_set, words
 
 TOOLS = words("""
-    Agent Artifact AskUserQuestion Bash ClaudeDesign CronCreate CronDelete CronList Edit EndConversation
-    EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool LSP Monitor
-    NotebookEdit OfferChromeSetup PowerShell Projects propose_skills PushNotification Read ReadMcpResourceDirTool
-    ReadMcpResourceTool ReadNotifications RemoteTrigger ReportFindings ScheduleWakeup SendFeedback SendMessage
-    SendUserFile SendUserMessage SetGoal ShareOnboardingGuide ShowOnboardingRolePicker Skill SubagentHandback
-    TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers WebFetch WebSearch
-    Workflow Write""")
+    Agent Artifact AskUserQuestion Bash ClaudeDesign CronCreate CronDelete CronList Edit
+    EndConversation EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListAgents
+    ListMcpResourcesTool LSP Monitor NotebookEdit OfferChromeSetup PowerShell Projects
+    propose_skills PushNotification Read ReadMcpResourceDirTool ReadMcpResourceTool
+    ReadNotifications RemoteTrigger ReportFindings ScheduleWakeup SendFeedback SendMessage
+    SendUserFile SendUserMessage SetGoal ShareOnboardingGuide ShowOnboardingRolePicker Skill
+    SubagentHandback TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch
+    WaitForMcpServers WebFetch WebSearch Workflow Write""")
 
 ALIASES = {
     "Task": "Agent",
@@ -30,10 +31,12 @@ FORMER_TOOLS: dict[str, str | None] = {
     "SlashCommand": "Skill",
     **dict.fromkeys(words("LS TaskOutput BashOutput AgentOutputTool TeamCreate TeamDelete")),
 }
-"""Names that no longer match anything, each with the tool that does its work now, if there is one."""
+"""Names that no longer match anything, each with the tool that does its work now, if any."""
 
 INPUT_FIELDS = {
-    "Bash": words("command description timeout run_in_background dangerouslyDisableSandbox allowed_domains"),
+    "Bash": words(
+        "command description timeout run_in_background dangerouslyDisableSandbox allowed_domains"
+    ),
     "PowerShell": words("command description timeout run_in_background"),
     "Monitor": words("command description timeout_ms ws"),
     "Write": words("file_path content"),
@@ -41,7 +44,9 @@ INPUT_FIELDS = {
     "Read": words("file_path offset limit pages"),
     "NotebookEdit": words("notebook_path new_source cell_id cell_type edit_mode"),
     "Glob": words("pattern path"),
-    "Grep": words("pattern path glob type output_mode -A -B -C -i -n -o context head_limit offset multiline"),
+    "Grep": words(
+        "pattern path glob type output_mode -A -B -C -i -n -o context head_limit offset multiline"
+    ),
     "WebFetch": words("url prompt"),
     "WebSearch": words("query allowed_domains blocked_domains"),
     "Agent": words("prompt description subagent_type model isolation run_in_background"),
@@ -49,11 +54,9 @@ INPUT_FIELDS = {
 }
 """The fields of `tool_input`. The first is the main one."""
 
-NOT_TEXT = frozenset(
-    words("""
-    timeout timeout_ms run_in_background dangerouslyDisableSandbox allowed_domains blocked_domains replace_all offset
-    limit head_limit multiline context -A -B -C -i -n -o""")
-)
+NOT_TEXT = word_set("""
+    timeout timeout_ms run_in_background dangerouslyDisableSandbox allowed_domains blocked_domains
+    replace_all offset limit head_limit multiline context -A -B -C -i -n -o""")
 """The input fields that hold a number, a boolean or a list."""
 
 REQUIRED_FIELDS = {
@@ -91,7 +94,9 @@ def is_known(name: str) -> bool:
 
 
 def main_field(tool: str) -> str | None:
-    return INPUT_FIELDS[tool][0] if tool in INPUT_FIELDS else None
+    if tool not in INPUT_FIELDS:
+        return None
+    return INPUT_FIELDS[tool][0]
 
 
 def with_proper_case(rule: str) -> str:

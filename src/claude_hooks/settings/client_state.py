@@ -29,4 +29,5 @@ def is_trusted(places: Places) -> bool:
         # Trust in a folder above the repository does not count.
         if not places.git_root or folder.is_relative_to(places.git_root):
             folders.append(folder)
-    return any(lookup(state, ("projects", folder.as_posix(), "hasTrustDialogAccepted")) for folder in folders)
+    paths = (("projects", folder.as_posix(), "hasTrustDialogAccepted") for folder in folders)
+    return any(lookup(state, path) for path in paths)

@@ -10,16 +10,23 @@ from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import MAX_DEPTH, JsonPath, lookup
 from claude_hooks.settings.client_state import is_trusted
 from claude_hooks.settings.places import Places
-from claude_hooks.settings.plugins import UNTRUSTED, Loaded
+from claude_hooks.settings.plugin_hooks import Loaded
+from claude_hooks.settings.plugins import UNTRUSTED
 from claude_hooks.settings.source import Hook, Source
 from claude_hooks.settings.violations import Violation
 
 if TYPE_CHECKING:
-    from yaml import Mark, Node
+    from yaml import Mark, Node, YAMLError
 
 _FRONTMATTER = re.compile(r"---[ \t]*\r?\n(.*?)---", re.DOTALL)
+_HOOKS_KEY = r"""(?m)^["']?hooks["']?\s*:"""
+_NAME = r"""(?m)^name: *["']?([^"'\r\n#]*[^"'\s#])"""
+_VALUE_WITH_PUNCTUATION = r"""(?m)^(?!hooks:)([\w-]+): +(?=.*(?:[{}\[\]*&#!|>%@`]|: ))[^"'|>\s].*"""
+"""A top-level key, other than `hooks`, whose unquoted value holds what YAML takes for syntax."""
+_INTEGER = r"[-+]?\d{1,18}"
+_FLOAT = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 _MAX_VALUES = 20_000
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_KEYWORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
 class FrontmatterSource(Source):
@@ -29,45 +36,46 @@ class FrontmatterSource(Source):
         self._value: Any = {}
         self._spans: dict[JsonPath, tuple[int, int]] = {}
         self._key_spans: dict[JsonPath, tuple[int, int]] = {}
-        self._line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
-        head = _head(self.text)
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
         try:
-            try:
-                root = yaml.compose(head, yaml.BaseLoader)
-            except yaml.YAMLError:
-                root = yaml.compose(_corrected(head), yaml.BaseLoader)
-            self._value = self._convert(root, ()) if root else {}
+            if root := _compose(_head(self.text)):
+                self._value = self._convert(root, ())
         except yaml.YAMLError as error:
-            mark, problem = (
-                getattr(error, "problem_mark", None),
-                getattr(error, "problem", "it has a control character"),
-            )
-            offset = self._offset(mark) if mark else 0
-            message = f"the frontmatter is not valid YAML: {problem}"
-            self.text_violations.append(Violation("syntax", message, True, span=(offset, offset)))
+            self.text_violations.append(self._syntax_violation(error))
         except RecursionError:
             message = f"the frontmatter has more than {_MAX_VALUES:,} values or {MAX_DEPTH} levels"
-            self.text_violations.append(Violation("too-deep", message, True, span=(0, 0)))
+            self.text_violations.append(Violation.of_text("too-deep", message))
+
+    def _syntax_violation(self, error: "YAMLError") -> Violation:
+        mark = getattr(error, "problem_mark", None)
+        offset = self._offset(mark) if mark else 0
+        cause = getattr(error, "problem", "it has a control character")
+        message = f"the frontmatter is not valid YAML: {cause}"
+        return Violation.of_text("syntax", message, span=(offset, offset))
 
     def _convert(self, node: "Node", path: JsonPath) -> Any:
-        """By YAML 1.2, as in the client, where `yes` is a string. PyYAML's own loaders follow 1.1."""
+        """By YAML 1.2, as in the client, where `yes` is a string. PyYAML's loaders follow 1.1."""
         if len(self._spans) > _MAX_VALUES or len(path) > MAX_DEPTH:
             raise RecursionError
         self._spans[path] = self._span(node)
         if isinstance(node.value, str):
-            return node.value if getattr(node, "style", None) else _plain_value(node.value)
+            return _scalar_value(node)
         if getattr(node, "id", "") == "sequence":
             return [self._convert(item, (*path, index)) for index, item in enumerate(node.value)]
-        members = {key.value: (key, item) for key, item in node.value if isinstance(key.value, str)}
-        self._key_spans.update({(*path, name): self._span(key) for name, (key, _) in members.items()})
-        return {name: self._convert(item, (*path, name)) for name, (_, item) in members.items()}
+        members = {}
+        for key, item in node.value:
+            if isinstance(key.value, str):
+                members[key.value] = item
+                self._key_spans[(*path, key.value)] = self._span(key)
+        return {name: self._convert(item, (*path, name)) for name, item in members.items()}
 
     def _span(self, node: "Node") -> tuple[int, int]:
         return self._offset(node.start_mark), self._offset(node.end_mark)
 
     def _offset(self, mark: "Mark") -> int:
         # The opening `---` is line 0 of the file.
-        return min(self._line_starts[min(mark.line + 1, len(self._line_starts) - 1)] + mark.column, len(self.text))
+        line = min(mark.line + 1, len(self._line_starts) - 1)
+        return min(self._line_starts[line] + mark.column, len(self.text))
 
     @property
     def value(self) -> Any:
@@ -76,50 +84,84 @@ class FrontmatterSource(Source):
     def span(self, path: JsonPath, key: bool = False) -> tuple[int, int]:
         while path and path not in self._spans:
             path = path[:-1]
-        return (key and self._key_spans.get(path)) or self._spans.get(path, (0, 0))
+        if key and path in self._key_spans:
+            return self._key_spans[path]
+        return self._spans.get(path, (0, 0))
 
     @cached_property
     def hooks(self) -> list[Hook]:
         """An agent's Stop hook runs when that agent stops."""
-        renamed = {"Stop": "SubagentStop"} if self.layer == "agent" else {}
-        return [hook._replace(event=renamed.get(hook.event, hook.event)) for hook in super().hooks]
+        hooks = []
+        for hook in super().hooks:
+            if self.layer == "agent" and hook.event == "Stop":
+                hook = hook._replace(event="SubagentStop")
+            hooks.append(hook)
+        return hooks
 
 
 def _head(text: str) -> str:
-    found = _FRONTMATTER.match(text)
-    return found[1] if found else ""
+    """The text between the two `---`."""
+    match = _FRONTMATTER.match(text)
+    if not match:
+        return ""
+    return match[1]
+
+
+def _compose(head: str) -> "Node | None":
+    import yaml
+
+    root: Node | None
+    try:
+        root = yaml.compose(head, yaml.BaseLoader)
+    except yaml.YAMLError:
+        root = yaml.compose(_corrected(head), yaml.BaseLoader)
+    return root
 
 
 def _corrected(head: str) -> str:
-    """The client's second try forgives tabs, and punctuation in a one-line value such as a description."""
+    """The client's second try forgives tabs, and punctuation in a value such as a description."""
     head = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), head)
-    return re.sub(r"""(?m)^(?!hooks:)([\w-]+): +(?=.*(?:[{}\[\]*&#!|>%@`]|: ))[^"'|>\s].*""", r"\1: text", head)
+    return re.sub(_VALUE_WITH_PUNCTUATION, r"\1: text", head)
 
 
-def _plain_value(text: str) -> Any:
-    if text.lower() in _WORDS and text in (text.lower(), text.upper(), text.title()):
-        return _WORDS[text.lower()]
-    if re.fullmatch(r"[-+]?\d{1,18}", text, re.ASCII):
+def _scalar_value(node: "Node") -> Any:
+    text = node.value
+    if getattr(node, "style", None):
+        return text  # In quotes, or a block of text.
+    if text.lower() in _KEYWORDS and text in (text.lower(), text.upper(), text.title()):
+        return _KEYWORDS[text.lower()]
+    if re.fullmatch(_INTEGER, text, re.ASCII):
         return int(text)
-    return float(text) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text, re.ASCII) else text
+    if re.fullmatch(_FLOAT, text, re.ASCII):
+        return float(text)
+    return text
 
 
 def frontmatter_sources(places: Places, files: Files, plugins: list[Loaded]) -> list[Source]:
-    folders = _project_folders(places)
-    own = [places.machine.config_dir] if places.machine.config_dir else []
+    project_folders = _project_folders(places)
+    user_folders = []
+    if places.machine.config_dir:
+        user_folders.append(places.machine.config_dir)
     # Of two with one name, the user's skill wins, but the project's agent.
-    sources = [*_skills(own + folders, "", places, files), *_agents(folders, own, places, files)]
+    sources: list[Source] = []
+    sources += _skills(user_folders + project_folders, places, files)
+    sources += _agents(project_folders + user_folders, places, files)
     for plugin, _, why_unloaded in plugins:
-        for source in _skills([plugin.root], f"{plugin.name}:", places, files):
-            source.plugin, source.why_unloaded = plugin, why_unloaded or source.why_unloaded
+        for source in _skills([plugin.root], places, files, prefix=f"{plugin.name}:"):
+            source.plugin = plugin
+            if why_unloaded:
+                source.why_unloaded = why_unloaded
             sources.append(source)
-    return list(sources)
+    return sources
 
 
 def frontmatter_file(path: Path, files: Files) -> FrontmatterSource | None:
     """A skill, command or agent on its own, if it has hooks."""
-    saved, layer = _saved(path, files), "agent" if "agents" in path.parts[-3:] else "skill"
-    return FrontmatterSource(layer, path, saved, path.stem) if _has_hooks(saved) else None
+    saved = _read(path, files)
+    if not _has_hooks(saved):
+        return None
+    layer = "agent" if "agents" in path.parts[-3:] else "skill"
+    return FrontmatterSource(layer, path, saved, path.stem)
 
 
 def _project_folders(places: Places) -> list[Path]:
@@ -135,50 +177,82 @@ def _project_folders(places: Places) -> list[Path]:
     return folders
 
 
-def _saved(path: Path, files: Files) -> Text:
+def _read(path: Path, files: Files) -> Text:
+    """A file that is missing or cannot be read counts as empty."""
     try:
         content = files.read(path)
     except Unreadable:
-        content = None
-    return decode(content.data) if content else Text("")
+        return Text("")
+    if not content:
+        return Text("")
+    return decode(content.data)
 
 
 def _has_hooks(saved: Text) -> bool:
-    return saved.codec == "utf-8" and bool(re.search(r"""(?m)^["']?hooks["']?\s*:""", _head(saved.text)))
+    return saved.codec == "utf-8" and bool(re.search(_HOOKS_KEY, _head(saved.text)))
 
 
-def _shadowed(path: Path, winner: Path, places: Places) -> str | None:
-    return None if path == winner else f"{places.show(winner)} has the same name, and is used instead"
+def _why_shadowed(path: Path, winner: Path, places: Places) -> str | None:
+    if path == winner:
+        return None
+    return f"{places.show(winner)} has the same name, and is used instead"
 
 
-def _skills(folders: list[Path], prefix: str, places: Places, files: Files) -> Iterator[FrontmatterSource]:
-    named = [(path.parent.name, path) for folder in folders for path in sorted(folder.glob("skills/*/SKILL.md"))]
-    for commands in (folder / "commands" for folder in folders):
-        paths = sorted(commands.glob("**/*.md")) if files.status(commands) else []
-        named += [(":".join(path.relative_to(commands).with_suffix("").parts), path) for path in paths]
-    winners = dict(reversed(named))
-    for name, path in named:
-        if _has_hooks(saved := _saved(path, files)):
-            source = FrontmatterSource("skill", path, saved, prefix + name)
-            source.why_unloaded = _shadowed(path, winners[name], places)
-            yield source
-
-
-def _agents(folders: list[Path], own: list[Path], places: Places, files: Files) -> Iterator[FrontmatterSource]:
+def _skills(
+    folders: list[Path], places: Places, files: Files, prefix: str = ""
+) -> Iterator[FrontmatterSource]:
+    """The skills and commands that have hooks. Of two with one name, the first wins."""
     winners: dict[str, Path] = {}
-    for folder in folders + own:
-        for path in sorted(folder.glob("agents/**/*.md")):
-            saved = _saved(path, files)
-            found = re.search(r"""(?m)^name: *["']?([^"'\r\n#]*[^"'\s#])""", _head(saved.text))
-            name = found[1] if found else path.stem
-            source = FrontmatterSource("agent", path, saved, name) if _has_hooks(saved) else None
-            if found and not (source and source.dropped_by):
-                winners.setdefault(name, path)
-            if not source:
-                continue
-            source.why_unloaded = _shadowed(path, winners.get(name, path), places)
-            if not (found and lookup(source.value, ("description",))):
-                source.why_unloaded = 'Claude Code skips an agent without a "name" and a "description"'
-            elif folder not in own and not is_trusted(places):
-                source.why_unloaded = UNTRUSTED
+    for name, path in _skill_files(folders, files):
+        winner = winners.setdefault(name, path)
+        saved = _read(path, files)
+        if _has_hooks(saved):
+            source = FrontmatterSource("skill", path, saved, prefix + name)
+            source.why_unloaded = _why_shadowed(path, winner, places)
             yield source
+
+
+def _skill_files(folders: list[Path], files: Files) -> Iterator[tuple[str, Path]]:
+    """The name and file of each skill, and then of each command."""
+    for folder in folders:
+        for path in sorted(folder.glob("skills/*/SKILL.md")):
+            yield path.parent.name, path
+    for folder in folders:
+        commands = folder / "commands"
+        if files.status(commands):
+            for path in sorted(commands.glob("**/*.md")):
+                yield ":".join(path.relative_to(commands).with_suffix("").parts), path
+
+
+def _agents(folders: list[Path], places: Places, files: Files) -> Iterator[FrontmatterSource]:
+    """The agents that have hooks. Of two with one name, the first that loads wins."""
+    winners: dict[str, Path] = {}
+    for folder in folders:
+        for path in sorted(folder.glob("agents/**/*.md")):
+            saved = _read(path, files)
+            name = _agent_name(saved)
+            if not _has_hooks(saved):
+                if name:
+                    winners.setdefault(name, path)
+                continue
+            source = FrontmatterSource("agent", path, saved, name or path.stem)
+            if name and not source.dropped_by:
+                winners.setdefault(name, path)
+            winner = winners.get(source.name, path)
+            source.why_unloaded = _why_agent_unloaded(source, folder, winner, places)
+            yield source
+
+
+def _agent_name(saved: Text) -> str | None:
+    match = re.search(_NAME, _head(saved.text))
+    if not match:
+        return None
+    return match[1]
+
+
+def _why_agent_unloaded(source: Source, folder: Path, winner: Path, places: Places) -> str | None:
+    if not (_agent_name(source.saved) and lookup(source.value, ("description",))):
+        return 'Claude Code skips an agent without a "name" and a "description"'
+    if folder != places.machine.config_dir and not is_trusted(places):
+        return UNTRUSTED
+    return _why_shadowed(source.path, winner, places)

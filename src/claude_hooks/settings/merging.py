@@ -20,12 +20,20 @@ from claude_hooks.spec.keys import (
 MISSING: Any = object()
 
 
+class LayerValue(NamedTuple):
+    """What one layer holds at a path."""
+
+    source: Source
+    value: Any
+
+
 class Origin(NamedTuple):
     path: JsonPath
     value: Any
     source: Source
     written_at: JsonPath
-    overrides: list[tuple[Source, Any]]
+    overrides: list[LayerValue]
+    """The other layers that have a value here, from the highest down."""
 
 
 def merge(sources: list[Source]) -> dict[str, Any]:
@@ -50,11 +58,16 @@ def hook_switch(sources: list[Source]) -> Source | None:
 
 
 def _deciding(sources: list[Source], name: str) -> Source | None:
-    deciding, kept = None, PROJECT_CANNOT_UNDO[name]
-    for source in (source for source in sources if name in source.settings):
-        is_undoing = deciding and deciding.settings[name] == kept != source.settings[name]
-        if not (is_undoing and source.layer == "project"):
-            deciding = source
+    """The highest layer that sets the key, unless it is a project that undoes the user's choice."""
+    protected = PROJECT_CANNOT_UNDO[name]
+    deciding: Source | None = None
+    for source in sources:
+        if name not in source.settings:
+            continue
+        is_protected = deciding is not None and deciding.settings[name] == protected
+        if is_protected and source.layer == "project" and source.settings[name] != protected:
+            continue
+        deciding = source
     return deciding
 
 
@@ -70,8 +83,10 @@ def counted_settings(source: Source) -> dict[str, Any]:
 def _normalised(name: str, value: Any) -> Any:
     if name == "env":
         return {variable: javascript_text(text) for variable, text in value.items()}
-    if name == "attribution" and isinstance(value, bool):
-        return {} if value else {"commit": "", "pr": "", "sessionUrl": False}
+    if name == "attribution" and value is True:
+        return {}
+    if name == "attribution" and value is False:
+        return {"commit": "", "pr": "", "sessionUrl": False}
     if name == "permissions" and value.get("defaultMode") == "manual":
         return value | {"defaultMode": "default"}
     return value
@@ -83,72 +98,128 @@ def javascript_text(value: Any) -> str:
         return ",".join("" if item is None else javascript_text(item) for item in value)
     if isinstance(value, dict):
         return "[object Object]"
-    if value is None or isinstance(value, bool):
-        return "null" if value is None else str(value).lower()
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    if value is None:
+        return "null"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value)
 
 
 def _is_taken_whole(path: list[Any] | JsonPath) -> bool:
-    return bool(path) and path[0] in {1: TAKEN_WHOLE, 2: ENTRIES_TAKEN_WHOLE}.get(len(path), ())
+    if len(path) == 1:
+        return path[0] in TAKEN_WHOLE
+    if len(path) == 2:
+        return path[0] in ENTRIES_TAKEN_WHOLE
+    return False
 
 
 def _join_lists(merger: Merger, path: list[Any], lower: list[Any], higher: list[Any]) -> list[Any]:
     if _is_taken_whole(path):
         return higher
-    # The client compares objects by identity, so only plain values count as repeats.
-    unique = {id(item) if isinstance(item, dict | list) else (type(item), item): item for item in lower + higher}
+    unique = {_item_identity(item): item for item in lower + higher}
     return list(unique.values())
 
 
-def _join_objects(merger: Merger, path: list[Any], lower: dict[str, Any], higher: dict[str, Any]) -> Any:
-    return higher if _is_taken_whole(path) else STRATEGY_END
+def _item_identity(item: Any) -> object:
+    """The client compares objects by identity, so only plain values count as repeats."""
+    if isinstance(item, dict | list):
+        return id(item)
+    return type(item), item
 
 
-_MERGER = Merger([(list, [_join_lists]), (dict, [_join_objects, "merge"])], ["override"], ["override"])
+def _join_objects(
+    merger: Merger, path: list[Any], lower: dict[str, Any], higher: dict[str, Any]
+) -> Any:
+    if _is_taken_whole(path):
+        return higher
+    return STRATEGY_END  # Leaves it to the next strategy.
 
 
-def origins(sources: list[Source], merged: dict[str, Any], under: JsonPath = ()) -> Iterator[Origin]:
+_MERGER = Merger(
+    type_strategies=[(list, [_join_lists]), (dict, [_join_objects, "merge"])],
+    fallback_strategies=["override"],
+    type_conflict_strategies=["override"],
+)
+
+
+def origins(
+    sources: list[Source], merged: dict[str, Any], under: JsonPath = ()
+) -> Iterator[Origin]:
     """Each plain value and list item of the merged settings, at or below a path."""
-    layers = [(source, counted_settings(source)) for source in sources]
-
-    def walk(path: JsonPath, value: Any) -> Iterator[Origin]:
-        holders = [(source, own) for source, layer in layers if (own := lookup(layer, path, MISSING)) is not MISSING]
-        if isinstance(value, dict) and value and not _is_taken_whole(path):
-            for key, item in value.items():
-                yield from walk((*path, key), item)
-        elif isinstance(value, list) and value and not _is_taken_whole(path):
-            yield from _item_origins(path, value, holders)
-        elif holders and path:
-            winner = next((source for source, own in reversed(holders) if own == value), holders[-1][0])
-            losers = [(source, own) for source, own in reversed(holders) if source is not winner]
-            yield Origin(path, value, winner, path, losers)
-
-    # A list item, or a value that is taken whole, has one origin for all that is in it.
-    whole = next(
-        (steps for steps, key in enumerate(under) if isinstance(key, int) or _is_taken_whole(under[:steps])), len(under)
-    )
     if lookup(merged, under, MISSING) is MISSING:
         return
-    for origin in walk(under[:whole], lookup(merged, under[:whole])):
+    layers = [LayerValue(source, counted_settings(source)) for source in sources]
+    start = _merged_part(under)
+    for origin in _origins_below(start, lookup(merged, start), layers):
         if origin.path[: len(under)] == under:
             yield origin
         elif under[: len(origin.path)] == origin.path:
             rest = under[len(origin.path) :]
-            yield Origin(under, lookup(origin.value, rest), origin.source, origin.written_at + rest, [])
+            value = lookup(origin.value, rest)
+            yield Origin(under, value, origin.source, origin.written_at + rest, overrides=[])
 
 
-def _item_origins(path: JsonPath, items: list[Any], holders: list[tuple[Source, Any]]) -> Iterator[Origin]:
+def _merged_part(path: JsonPath) -> JsonPath:
+    """The path as far as layers are merged along it.
+
+    A list item, or a value that is taken whole, has one origin for all that is in it.
+    """
+    for steps, key in enumerate(path):
+        if isinstance(key, int) or _is_taken_whole(path[:steps]):
+            return path[:steps]
+    return path
+
+
+def _origins_below(path: JsonPath, value: Any, layers: list[LayerValue]) -> Iterator[Origin]:
+    has_merged_parts = bool(value) and not _is_taken_whole(path)
+    if has_merged_parts and isinstance(value, dict):
+        for key, item in value.items():
+            yield from _origins_below((*path, key), item, layers)
+        return
+    holders = _values_at(path, layers)
+    if has_merged_parts and isinstance(value, list):
+        yield from _item_origins(path, value, holders)
+    elif holders and path:
+        yield _value_origin(path, value, holders)
+
+
+def _values_at(path: JsonPath, layers: list[LayerValue]) -> list[LayerValue]:
+    values = [LayerValue(layer.source, lookup(layer.value, path, MISSING)) for layer in layers]
+    return [holder for holder in values if holder.value is not MISSING]
+
+
+def _value_origin(path: JsonPath, value: Any, holders: list[LayerValue]) -> Origin:
+    """The highest layer that has the merged value, or else the highest of all."""
+    agreeing = [holder for holder in holders if holder.value == value]
+    winner = (agreeing or holders)[-1]
+    losers = [holder for holder in reversed(holders) if holder.source is not winner.source]
+    return Origin(path, value, winner.source, written_at=path, overrides=losers)
+
+
+def _item_origins(path: JsonPath, items: list[Any], holders: list[LayerValue]) -> Iterator[Origin]:
     written: dict[str, list[tuple[Source, JsonPath]]] = {}
-    for source, own in holders:
-        as_written = lookup(source.value, path)
-        places = {
-            repr(item): place
-            for place, item in reversed(list(enumerate(as_written if isinstance(as_written, list) else ())))
-        }
-        for item in own if isinstance(own, list) else ():
-            where = (*path, places[repr(item)]) if repr(item) in places else path
-            written.setdefault(repr(item), []).append((source, where))
+    for source, layer_items in holders:
+        if not isinstance(layer_items, list):
+            continue
+        item_paths = _item_paths(source, path)
+        for item in layer_items:
+            written.setdefault(repr(item), []).append((source, item_paths.get(repr(item), path)))
     for index, item in enumerate(items):
+        # Equal objects all stay in the merged list, and each takes the next place that has one.
         candidates = written[repr(item)]
-        source, where = candidates.pop(0) if len(candidates) > 1 else candidates[0]
-        yield Origin((*path, index), item, source, where, [])
+        source, written_at = candidates[0]
+        if len(candidates) > 1:
+            del candidates[0]
+        yield Origin((*path, index), item, source, written_at, overrides=[])
+
+
+def _item_paths(source: Source, path: JsonPath) -> dict[str, JsonPath]:
+    """Where each item first stands in the list as written, by its `repr`."""
+    items = lookup(source.value, path)
+    paths: dict[str, JsonPath] = {}
+    if isinstance(items, list):
+        for index, item in enumerate(items):
+            paths.setdefault(repr(item), (*path, index))
+    return paths

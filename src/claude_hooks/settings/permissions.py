@@ -1,5 +1,7 @@
 """Which permission rules the client accepts."""
 
+import re
+
 from claude_hooks.settings.violations import describe_type
 
 _FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
@@ -8,26 +10,38 @@ _FILE_TOOLS = ("Read", "Edit", "Write", "Glob", "NotebookRead", "NotebookEdit")
 def split_rule(rule: str) -> tuple[str, str | None]:
     """The tool, and what stands in parentheses after it."""
     tool, opener, rest = rule.partition("(")
-    return (tool, rest[:-1]) if tool and opener and rest.endswith(")") else (rule, None)
+    if tool and opener and rest.endswith(")"):
+        return tool, rest[:-1]
+    return rule, None
 
 
 def why_rejected(rule: object, list_name: str) -> str | None:
     if not isinstance(rule, str):
         return f"a permission rule must be a string, not {describe_type(rule)}"
-    tool, specifier = split_rule(rule)
     if not rule.strip():
         return "the rule is empty"
-    if specifier is None and ("(" in rule[1:] or (")" in rule and not rule.startswith("("))):
+    tool, specifier = split_rule(rule)
+    if specifier is None and _has_stray_parenthesis(rule):
         return "a rule must end at the parenthesis that closes its pattern"
     if specifier == "":
         return f"the parentheses are empty; {tool} alone covers every call"
+    if why := _why_bad_tool(tool, list_name):
+        return why
+    if specifier:
+        return _why_bad_specifier(tool, specifier)
+    return None
+
+
+def _has_stray_parenthesis(rule: str) -> bool:
+    return "(" in rule[1:] or (")" in rule and not rule.startswith("("))
+
+
+def _why_bad_tool(tool: str, list_name: str) -> str | None:
     if "*" in tool and list_name == "allow" and not _names_mcp_server(tool):
         return "an allow rule takes a wildcard in the tool name only after mcp__<server>__"
-    if tool.startswith("mcp__"):
-        return "an MCP rule takes no pattern in parentheses" if specifier else None
     if tool[0].islower() and "_" not in tool:
         return "a rule starts with a tool name, which starts with a capital"
-    return _why_bad_specifier(tool, specifier) if specifier else None
+    return None
 
 
 def _names_mcp_server(tool: str) -> bool:
@@ -36,9 +50,11 @@ def _names_mcp_server(tool: str) -> bool:
 
 
 def _why_bad_specifier(tool: str, specifier: str) -> str | None:
+    if tool.startswith("mcp__"):
+        return "an MCP rule takes no pattern in parentheses"
     if tool == "WebFetch" and not specifier.startswith("domain:"):
         return "a WebFetch rule takes a host, as in WebFetch(domain:example.com)"
-    if tool == "WebSearch" and ("*" in specifier or "?" in specifier):
+    if tool == "WebSearch" and re.search(r"[*?]", specifier):
         return "a WebSearch rule takes no wildcards"
     if tool == "Bash" and specifier == ":*":
         return "there is no command before :*"

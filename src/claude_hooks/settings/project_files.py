@@ -1,7 +1,7 @@
 """Reading a project's files without following its links to other places.
 
-A repository may be a stranger's. Its link to a file in the home directory would have that file quoted in a finding,
-shown in a diff or copied.
+A repository may be untrusted. Its link to a file in the home directory would have that file quoted
+in a finding, shown in a diff or copied.
 """
 
 import os
@@ -23,7 +23,8 @@ def follow_all_links() -> None:
 class OutsideLink(Unreadable):
     def __init__(self, path: Path) -> None:
         target = os.path.realpath(path)
-        super().__init__(path, f"leads to {target}, outside the project's files. To use it, add --follow-links")
+        cause = f"leads to {target}, outside the project's files. To use it, add --follow-links"
+        super().__init__(path, cause)
 
 
 class ProjectFiles(Files):
@@ -47,16 +48,19 @@ class ProjectFiles(Files):
             raise OutsideLink(path)
 
     def is_inside(self, target: Path) -> bool:
-        """Whether a path without links is one of the project's files, which git's own data are not."""
+        """Whether a path without links is one of the project's files. Git's own data are not."""
         for root in self._real_roots:
-            if target.is_relative_to(root) and ".git" not in map(str.lower, target.relative_to(root).parts):
+            if not target.is_relative_to(root):
+                continue
+            if ".git" not in map(str.lower, target.relative_to(root).parts):
                 return True
         return False
 
     @cached_property
     def _roots(self) -> list[Path]:
         places = self.places
-        # Some keep their whole home directory in git. `lint` knows no machine, but must not open that up either.
+        # Some keep their whole home directory in git. `lint` knows no machine, but must not open
+        # that up either.
         machine = places.machine if places.machine.home else Machine.detect()
         if not places.git_root or machine.is_home(places.git_root):
             return [places.project]

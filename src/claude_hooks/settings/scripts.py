@@ -17,26 +17,54 @@ _INTERPRETER = re.compile(
 _SUBCOMMANDS = ("run", "python", "python3", "tsx", "ts-node")
 _INLINE_CODE = re.compile(r"-[a-zA-Z]*[cm]|-[ep]|--eval|--print|-Command")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|hook)\Z")
-_LANGUAGES = {"sh": "sh", "dash": "sh", "bash": "bash", "python": "python", "py": "python", "node": "javascript"}
+_SHELL_CODE = r"-\w*c '[^']*'"
+"""The arguments of `sh -c`, with the code in single quotes, so that it is known as written."""
+_LANGUAGES = {
+    "sh": "sh",
+    "dash": "sh",
+    "bash": "bash",
+    "python": "python",
+    "py": "python",
+    "node": "javascript",
+}
 
 
 class Invocation(NamedTuple):
     """One simple command of a handler."""
 
     words: list[shell.Word]
-    """From the program on. In exec form a word's `start` is its index in `args`, or -1 for `command`."""
+    """From the program on.
+
+    In exec form a word's `start` is its index in `args`, or -1 for `command`.
+    """
     program: str | None
     """None if only running can tell."""
     script_word: shell.Word | None
     """The word that names a file to run: the program itself, or an interpreter's script."""
     script: Path | None
-    """That file, if it is known. A relative name is taken from the project, or from where a `cd` leads."""
+    """That file, if it is known. A relative name starts at the project, or where a `cd` leads."""
     follows_cd: bool = False
 
     @property
     def is_direct(self) -> bool:
         """The file is executed itself, so its mode and first line matter."""
         return self.script_word is self.words[0]
+
+
+class _WorkingFolder(NamedTuple):
+    path: str | None
+    """None if only running can tell."""
+    follows_cd: bool = False
+
+    def after_cd(self, arguments: list[str | None]) -> "_WorkingFolder":
+        if self.path is None or not arguments or not arguments[-1]:
+            return _WorkingFolder(None, follows_cd=True)
+        return _WorkingFolder(os.path.join(self.path, arguments[-1]), follows_cd=True)
+
+    def resolve(self, name: str | None) -> Path | None:
+        if not name or (self.path is None and not os.path.isabs(name)):
+            return None
+        return Path(os.path.normpath(os.path.join(self.path or "", name)))
 
 
 def known_variables(places: Places) -> dict[str, str]:
@@ -49,34 +77,47 @@ def known_variables(places: Places) -> dict[str, str]:
 
 
 def invocations(handler: dict[str, Any], variables: Mapping[str, str]) -> Iterator[Invocation]:
-    command, arguments = handler.get("command"), handler.get("args")
+    command = handler.get("command")
     if not isinstance(command, str):
         return
+    arguments = handler.get("args")
+    folder = _WorkingFolder(variables.get("CLAUDE_PROJECT_DIR", ""))
     if isinstance(arguments, list):
-        words = [shell.Word(str(text), index) for index, text in enumerate([command, *arguments], -1)]
+        texts = map(str, [command, *arguments])
+        words = [shell.Word(text, index) for index, text in enumerate(texts, start=-1)]
         values: list[str | None] = [fill_placeholders(word.text, variables) for word in words]
-        yield _invocation(words, values, variables.get("CLAUDE_PROJECT_DIR", ""))
+        yield _invocation(words, values, folder)
     elif handler.get("shell") != "powershell":
-        yield from _shell_invocations(command, 0, variables, variables.get("CLAUDE_PROJECT_DIR", ""), False)
+        yield from _shell_invocations(shell.Word(command, 0), variables, folder)
 
 
 def _shell_invocations(
-    text: str, offset: int, variables: Mapping[str, str], folder: str | None, follows_cd: bool
+    code: shell.Word, variables: Mapping[str, str], folder: _WorkingFolder
 ) -> Iterator[Invocation]:
-    for written in shell.commands(text):
-        words = [shell.Word(word.text, word.start + offset) for word in written] if offset else written
+    """`code` is the whole command, or a part of it that another shell reads."""
+    for written in shell.commands(code.text):
+        words = [shell.Word(word.text, word.start + code.start) for word in written]
         values = [word.expand(variables) for word in words]
-        found = _invocation(words, values, folder)._replace(follows_cd=follows_cd)
-        yield found
-        if text.startswith("exec ") and written[0].start == 0 and written[1:]:
+        invocation = _invocation(words, values, folder)
+        yield invocation
+        if _is_leading_exec(code.text, written):
             return  # The shell does not come back from it.
-        if found.program in ("cd", "pushd"):
-            target = values[-1] if len(values) > 1 else None
-            folder, follows_cd = os.path.join(folder, target) if target and folder is not None else None, True
-        elif found.program in ("sh", "bash") and re.fullmatch(
-            r"-\w*c '[^']*'", " ".join(word.text for word in words[1:3])
-        ):
-            yield from _shell_invocations(words[2].text[1:-1], words[2].start + 1, variables, folder, follows_cd)
+        if invocation.program in ("cd", "pushd"):
+            folder = folder.after_cd(values[1:])
+        elif invocation.program in ("sh", "bash") and (inner := _inner_code(words)):
+            yield from _shell_invocations(inner, variables, folder)
+
+
+def _is_leading_exec(text: str, words: list[shell.Word]) -> bool:
+    return text.startswith("exec ") and words[0].start == 0 and len(words) > 1
+
+
+def _inner_code(words: list[shell.Word]) -> shell.Word | None:
+    """What stands between the quotes of `sh -c '...'`."""
+    if not re.fullmatch(_SHELL_CODE, " ".join(word.text for word in words[1:3])):
+        return None
+    quoted = words[2]
+    return shell.Word(quoted.text[1:-1], quoted.start + 1)
 
 
 def language_of(program: str) -> str | None:
@@ -85,41 +126,69 @@ def language_of(program: str) -> str | None:
 
 
 def script_paths(handler: dict[str, Any], variables: Mapping[str, str]) -> list[Path]:
-    return [found.script for found in invocations(handler, variables) if found.script]
+    scripts = (invocation.script for invocation in invocations(handler, variables))
+    return [script for script in scripts if script]
 
 
 def fill_placeholders(text: str, variables: Mapping[str, str]) -> str:
     """Exec form has no shell: the client replaces only its own `${CLAUDE_...}` placeholders."""
-    return re.sub(PLACEHOLDER, lambda found: variables.get(found[1], found[0]), text)
+    return re.sub(PLACEHOLDER, lambda match: variables.get(match[1], match[0]), text)
 
 
-def _invocation(words: list[shell.Word], values: list[str | None], folder: str | None) -> Invocation:
+def _invocation(
+    words: list[shell.Word], values: list[str | None], folder: _WorkingFolder
+) -> Invocation:
     start = program_index([word.text for word in words])
-    words, values = words[start:], values[start:]
+    words = words[start:]
+    values = values[start:]
     program = values[0]
-    if _INTERPRETER.fullmatch(os.path.basename(program or "")):
-        place = _script_argument([word.text for word in words])
-    else:
-        is_windows_path = "\\" in words[0].text and _SCRIPT_SUFFIX.search(words[0].text.strip("\"'"))
-        place = 0 if "/" in (program or words[0].text) or is_windows_path else None
-    if place is None:
-        return Invocation(words, program, None, None)
-    name = values[place]
-    is_known = name and (folder is not None or os.path.isabs(name))
-    script = Path(os.path.normpath(os.path.join(folder or "", name or ""))) if is_known else None
-    return Invocation(words, program, words[place], script)
+    index = _script_index([word.text for word in words], program)
+    if index is None:
+        return Invocation(
+            words, program, script_word=None, script=None, follows_cd=folder.follows_cd
+        )
+    script = folder.resolve(values[index])
+    return Invocation(words, program, words[index], script, follows_cd=folder.follows_cd)
+
+
+def _script_index(words: list[str], program: str | None) -> int | None:
+    """Which word names a file to run. `program` is the value of the first, if that is known."""
+    if program and _INTERPRETER.fullmatch(os.path.basename(program)):
+        return _script_argument(words)
+    is_windows_path = "\\" in words[0] and _has_script_suffix(words[0])
+    if "/" in (program or words[0]) or is_windows_path:
+        return 0
+    return None
 
 
 def _script_argument(words: list[str]) -> int | None:
+    interpreter, *arguments = words
     follows_option = False
-    for place, word in enumerate(words[1:], 1):
-        if _INLINE_CODE.fullmatch(word) and not (word == "-e" and words[0].endswith("sh")):
+    for index, word in enumerate(arguments, start=1):
+        if _starts_inline_code(interpreter, word):
             return None
         if not word.startswith("-") and word not in _SUBCOMMANDS:
-            is_package = os.path.basename(words[0]) == "npx" and not word.strip("\"'").startswith((".", "/", "$", "~"))
-            if not is_package and (_SCRIPT_SUFFIX.search(word.strip("\"'")) or ("/" in word and not follows_option)):
-                return place
+            if _names_script(interpreter, word, follows_option):
+                return index
             if not follows_option:
                 return None
         follows_option = word.startswith("--") and "=" not in word
     return None
+
+
+def _starts_inline_code(interpreter: str, word: str) -> bool:
+    if word == "-e" and interpreter.endswith("sh"):
+        return False  # To a shell it means "exit on an error".
+    return bool(_INLINE_CODE.fullmatch(word))
+
+
+def _names_script(interpreter: str, word: str, follows_option: bool) -> bool:
+    """After a long option a path may be that option's value, so there only a suffix counts."""
+    starts_as_path = word.strip("\"'").startswith((".", "/", "$", "~"))
+    if os.path.basename(interpreter) == "npx" and not starts_as_path:
+        return False  # It names a package.
+    return _has_script_suffix(word) or ("/" in word and not follows_option)
+
+
+def _has_script_suffix(word: str) -> bool:
+    return bool(_SCRIPT_SUFFIX.search(word.strip("\"'")))

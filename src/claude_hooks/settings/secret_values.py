@@ -3,17 +3,22 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from claude_hooks_runtime import credential_names, credentials
-from claude_hooks_runtime.credential_context import concerns_credentials, is_secret_header, spans_in_commands
+from claude_hooks_runtime.credential_context import (
+    concerns_credentials,
+    is_secret_header,
+    spans_in_commands,
+)
 
 Span = tuple[int, int]
 
 _spans = lru_cache(4096)(credentials.spans)
 # The keys of these tables are the user's own names for variables, headers and options.
 _NAMED_VALUES = ("env", "headers", "input", "options")
+_MIN_KEY_LINE_LENGTH = 20
 
 
 class Secret(NamedTuple):
@@ -23,7 +28,10 @@ class Secret(NamedTuple):
 
 
 def secrets_in(value: Any, name: str = "", parent: str = "") -> Iterator[Secret]:
-    """Those that a text may not show by its look alone. Commands and rules are left out, as they do show it."""
+    """Those that a text may not show by its look alone.
+
+    Commands and rules are left out, as they do show it.
+    """
     if isinstance(value, dict):
         for key, item in value.items():
             if key == "args" and isinstance(item, list):
@@ -46,7 +54,7 @@ def _with_parts(secret: Secret) -> Iterator[Secret]:
         yield secret._replace(text=token)
     if "\n" in secret.text:
         for line in secret.text.splitlines():
-            if len(line) >= 20 and " " not in line:
+            if len(line) >= _MIN_KEY_LINE_LENGTH and " " not in line:
                 yield secret._replace(text=line)
 
 
@@ -60,7 +68,7 @@ def _secret_arguments(words: list[Any]) -> Iterator[Secret]:
 
 
 def spans_of_value(value: Any, name: str, parent: str) -> list[Span]:
-    """The credentials in a plain value that is found under the key `name`, inside the key `parent`."""
+    """The credentials in a plain value under the key `name`, which is inside the key `parent`."""
     if value is None or isinstance(value, bool):
         return []
     text = str(value)
@@ -72,17 +80,17 @@ def spans_of_value(value: Any, name: str, parent: str) -> list[Span]:
 
 
 def spans_of_words(words: list[Any]) -> list[list[Span]]:
-    """The credentials in each word of a command in exec form, where the words before it tell what it is."""
+    """The credentials in each word of a command in exec form, judged by the words before it too."""
     texts = [str(word) for word in words]
-    found = [list(_spans(text)) for text in texts]
-    for index, text in enumerate(texts[1:], 1):
-        option = texts[index - 1]
-        is_options_value = option.startswith("--") and "=" not in option and not text.startswith("--")
-        if is_options_value and credential_names.holds_credential(option, text):
-            found[index].append((0, len(text)))
+    spans = [list(_spans(text)) for text in texts]
+    for index, (option, text) in enumerate(pairwise(texts), start=1):
+        is_its_value = option.startswith("--") and "=" not in option and not text.startswith("--")
+        if is_its_value and credential_names.holds_credential(option, text):
+            spans[index].append((0, len(text)))
     # What only a program's name explains, as in `mysql -pSECRET` or `curl -u me:SECRET`.
-    starts = [0, *accumulate(len(text) + 1 for text in texts)]
+    word_starts = [0, *accumulate(len(text) + 1 for text in texts)]
     for start, end in spans_in_commands(" ".join(texts)):
-        index = bisect_right(starts, start) - 1
-        found[index].append((start - starts[index], min(end - starts[index], len(texts[index]))))
-    return found
+        index = bisect_right(word_starts, start) - 1
+        word_start = word_starts[index]
+        spans[index].append((start - word_start, min(end - word_start, len(texts[index]))))
+    return spans

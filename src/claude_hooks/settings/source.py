@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from claude_hooks.files import Files, Text, Unreadable, decode
 from claude_hooks.jsontext.document import Document, InvalidJson, JsonPath, Lines, PastLimit
@@ -14,31 +14,41 @@ from claude_hooks.settings.project_files import OutsideLink
 from claude_hooks.settings.validation import HANDLER_ACTIONS, Validation
 from claude_hooks.settings.violations import Violation
 
-if TYPE_CHECKING:
-    from claude_hooks.settings.plugins import Plugin
-
 SETTINGS_LAYERS = ("user", "project", "local", "flag", "managed")
 """From the lowest rank to the highest."""
 _in_key_order = json.JSONEncoder(sort_keys=True).encode
 
 
-class Source:
-    """`layer` is one of `SETTINGS_LAYERS`, or `plugin`, `skill` or `agent`, which also have a `name`."""
+class Plugin(NamedTuple):
+    """The plugin that a source belongs to."""
 
-    plugin: "Plugin | None" = None
+    id: str
+    name: str
+    root: Path
+    data: Path
+    enabled_in: str
+    """The layer that enables it."""
+
+
+class Source:
+    """`layer` is one of `SETTINGS_LAYERS`, or else `plugin`, `skill` or `agent`, with a `name`."""
+
+    plugin: Plugin | None = None
     why_unloaded: str | None = None
-    """Why the client leaves out a plugin's or frontmatter's hooks, for a cause outside this file."""
+    """Why the client leaves out a plugin's or frontmatter's hooks, for a cause outside the file."""
     replaced_events: frozenset[str] = frozenset()
-    """Events for which a plugin's marketplace entry has hooks of its own, which take the place of these."""
+    """Events for which the hooks in a plugin's marketplace entry take the place of these."""
     outside_link: OutsideLink | None = None
     """Set if the file was not read, and so counts as empty. The client does read it."""
 
     def __init__(self, layer: str, path: Path, saved: Text | None, name: str = "") -> None:
-        self.layer, self.path, self.name = layer, path, name
+        self.layer = layer
+        self.path = path
+        self.name = name
         self.exists = saved is not None
         self.saved = saved or Text("")
         self.document: Document | None = None
-        """What the author meant, even if a comment or a stray comma makes the client skip the file."""
+        """What the author meant, even if the client skips the file for a comment or a comma."""
         self.text_violations: list[Violation] = []
         self._parse()
 
@@ -52,24 +62,25 @@ class Source:
             return source
         except Unreadable as error:
             source = cls(layer, path, Text(""), name)
-            source.text_violations.append(Violation("unreadable", error.cause, True, span=(0, 0)))
+            source.text_violations.append(Violation.of_text("unreadable", error.cause))
             return source
-        return cls(layer, path, decode(content.data) if content else None, name)
+        if not content:
+            return cls(layer, path, None, name)
+        return cls(layer, path, decode(content.data), name)
 
     def _parse(self) -> None:
         if self.saved.codec == "utf-16-be":
-            self.text_violations.append(
-                Violation("encoding", "the file is saved as big-endian UTF-16", True, span=(0, 0))
-            )
+            message = "the file is saved as big-endian UTF-16"
+            self.text_violations.append(Violation.of_text("encoding", message))
         try:
             self.document = Document(self.text)
         except PastLimit as error:
-            self.text_violations.append(Violation("too-deep", str(error), True, span=(0, 0)))
+            self.text_violations.append(Violation.of_text("too-deep", str(error)))
         except InvalidJson:
             problems, self.document = find_problems(self.text)
-            self.text_violations += [
-                Violation(problem.kind, problem.cause, True, span=(problem.start, problem.end)) for problem in problems
-            ]
+            for problem in problems:
+                span = (problem.start, problem.end)
+                self.text_violations.append(Violation.of_text(problem.kind, problem.cause, span))
 
     @property
     def text(self) -> str:
@@ -78,7 +89,9 @@ class Source:
     @property
     def value(self) -> Any:
         """The file's value as written."""
-        return self.document.value if self.document else {}
+        if not self.document:
+            return {}
+        return self.document.value
 
     @cached_property
     def validation(self) -> Validation:
@@ -100,18 +113,31 @@ class Source:
     @property
     def settings(self) -> dict[str, Any]:
         """What the client takes from the file."""
-        return {} if self.dropped_by else self.validation.kept
+        if self.dropped_by:
+            return {}
+        return self.validation.kept
 
     @cached_property
     def hooks(self) -> list["Hook"]:
         """Every handler as written, also the ones that the client drops."""
         seen: Counter[str] = Counter()
         hooks = []
-        for event, path, group, handler, violation in self.validation.entries:
-            name = hook_id(self.layer + self.name, event, group.get("matcher"), handler)
+        for entry in self.validation.entries:
+            matcher = entry.group.get("matcher")
+            name = hook_id(self.layer + self.name, entry.event, matcher, entry.handler)
             seen[name] += 1
-            unique = name if seen[name] == 1 else f"{name}-{seen[name]}"
-            hooks.append(Hook(unique, self, event, path, group, handler, self.dropped_by or violation))
+            if seen[name] > 1:
+                name = f"{name}-{seen[name]}"
+            hook = Hook(
+                id=name,
+                source=self,
+                event=entry.event,
+                path=entry.path,
+                group=entry.group,
+                handler=entry.handler,
+                dropped_by=self.dropped_by or entry.violation,
+            )
+            hooks.append(hook)
         return hooks
 
     @cached_property
@@ -123,16 +149,22 @@ class Source:
         if not self.document:
             return 0, 0
         node = self.document.node(path)
-        return (node.first, node.key_end) if key and node.key_end > node.first else (node.start, node.end)
+        if key and node.key_end > node.first:
+            return node.first, node.key_end
+        return node.start, node.end
 
     def violation_span(self, violation: Violation) -> tuple[int, int]:
-        return violation.span or self.span(violation.path, key=violation.kind in ("unknown-event", "stray-hooks"))
+        if violation.span:
+            return violation.span
+        return self.span(violation.path, key=violation.kind in ("unknown-event", "stray-hooks"))
 
     def position(self, where: JsonPath | Violation) -> tuple[int, int]:
         """Line and column."""
-        return self.lines.position(
-            (self.violation_span(where) if isinstance(where, Violation) else self.span(where))[0]
-        )
+        if isinstance(where, Violation):
+            start, _ = self.violation_span(where)
+        else:
+            start, _ = self.span(where)
+        return self.lines.position(start)
 
 
 class Hook(NamedTuple):
@@ -151,7 +183,9 @@ class Hook(NamedTuple):
 
     @property
     def group_path(self) -> JsonPath:
-        return self.path if self.group is self.handler else self.path[:-2]
+        if self.group is self.handler:
+            return self.path  # The handler stands where a group should.
+        return self.path[:-2]
 
     @property
     def line(self) -> int:
@@ -168,7 +202,9 @@ def describe_action(handler: dict[str, Any]) -> str:
     if "tool" in handler and "server" in handler:
         return f"{handler['server']}/{action}"
     arguments = handler.get("args")
-    return " ".join([action, *map(str, arguments)]) if isinstance(arguments, list) else action
+    if isinstance(arguments, list):
+        return " ".join([action, *map(str, arguments)])
+    return action
 
 
 def hook_id(origin: str, event: str, matcher: Any, handler: dict[str, Any]) -> str:

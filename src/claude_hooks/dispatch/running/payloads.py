@@ -14,15 +14,22 @@ EXAMPLE_FILE = "example.txt"
 
 
 def default_subject(event: Event) -> str | None:
-    return event.values[0] if event.values else "Bash" if event.is_tool_event else None
+    if event.values:
+        return event.values[0]
+    if event.is_tool_event:
+        return "Bash"
+    return None
 
 
-def build(event: Event, project: Path, subject: str | None = None, given: Payload | None = None) -> Payload:
+def build(
+    event: Event, project: Path, subject: str | None = None, given: Payload | None = None
+) -> Payload:
     """`given` is the tool's input on tool events, and the event's own fields elsewhere.
 
     `transcript_path` is left empty for the runner, which makes a real file.
     """
-    subject, given = subject or default_subject(event) or "", given or {}
+    subject = subject or default_subject(event) or ""
+    given = given or {}
     payload: Payload = {"session_id": _uuid(), "transcript_path": "", "cwd": str(project)}
     if event.has_prompt_id:
         payload["prompt_id"] = _uuid()
@@ -32,11 +39,9 @@ def build(event: Event, project: Path, subject: str | None = None, given: Payloa
     if event.subject:
         payload[event.subject] = subject
     payload |= given
-    return payload | _dependent_fields(event, payload, project) | _without(given, event.subject)
-
-
-def _without(fields: Payload, name: str | None) -> Payload:
-    return {key: value for key, value in fields.items() if key != name}
+    payload |= _dependent_fields(event, payload, project)
+    # What the user gave wins over what follows from it. Only the subject may have been rewritten.
+    return payload | {name: value for name, value in given.items() if name != event.subject}
 
 
 def _dependent_fields(event: Event, payload: Payload, project: Path) -> Payload:
@@ -50,17 +55,13 @@ def _dependent_fields(event: Event, payload: Payload, project: Path) -> Payload:
             return {"file_path": _absolute(subject, project)}
         case "PreModelSwitch" | "PostModelSwitch":
             alias, bracket, suffix = subject.partition("[")
-            return {"requested_model": subject, "to_model": payloads.MODELS.get(alias, alias) + bracket + suffix}
+            model = payloads.MODELS.get(alias, alias) + bracket + suffix
+            return {"requested_model": subject, "to_model": model}
     return {}
 
 
 def _tool_fields(event: Event, tool: str, given: Payload, project: Path) -> Payload:
-    example = _filled(payloads.TOOL_INPUTS.get(tool, {}), project)
-    # What the user gave is only completed as far as the tool demands.
-    needed = {name: example[name] for name in tools.REQUIRED_FIELDS.get(tool, ())} if given else example
-    tool_input = needed | given
-    if tool in tools.FILE_TOOLS and isinstance(path := tool_input[tools.INPUT_FIELDS[tool][0]], str):
-        tool_input[tools.INPUT_FIELDS[tool][0]] = _absolute(path, project)
+    tool_input = _tool_input(tool, given, project)
     fields: Payload = {"tool_name": tool, "tool_input": tool_input}
     if tool.startswith("mcp__"):
         fields["mcp_server"] = {"name": tool.split("__")[1], "source": "project"}
@@ -69,27 +70,64 @@ def _tool_fields(event: Event, tool: str, given: Payload, project: Path) -> Payl
     return fields
 
 
+def _tool_input(tool: str, given: Payload, project: Path) -> Payload:
+    tool_input = _filled(payloads.TOOL_INPUTS.get(tool, {}), project)
+    if given:
+        # What the user gave is only completed as far as the tool demands.
+        required = {name: tool_input[name] for name in tools.REQUIRED_FIELDS.get(tool, ())}
+        tool_input = required | given
+    if tool in tools.FILE_TOOLS:
+        path_field = tools.INPUT_FIELDS[tool][0]
+        if isinstance(tool_input[path_field], str):
+            tool_input[path_field] = _absolute(tool_input[path_field], project)
+    return tool_input
+
+
 def _response(tool: str, tool_input: Payload) -> Any:
     path = tool_input.get("file_path")
     change: Payload = {"filePath": path, "structuredPatch": [], "userModified": False}
     match tool:
         case "Bash" | "PowerShell":
-            return {"stdout": "", "stderr": "", "interrupted": False, "isImage": False, "noOutputExpected": False}
+            return {
+                "stdout": "",
+                "stderr": "",
+                "interrupted": False,
+                "isImage": False,
+                "noOutputExpected": False,
+            }
         case "Write":
-            return change | {"type": "create", "content": tool_input["content"], "originalFile": None}
+            return change | {
+                "type": "create",
+                "content": tool_input["content"],
+                "originalFile": None,
+            }
         case "Edit":
-            old, new, everywhere = tool_input["old_string"], tool_input["new_string"], tool_input.get("replace_all")
-            return change | {"oldString": old, "newString": new, "originalFile": old, "replaceAll": bool(everywhere)}
+            return change | {
+                "oldString": tool_input["old_string"],
+                "newString": tool_input["new_string"],
+                "originalFile": tool_input["old_string"],
+                "replaceAll": bool(tool_input.get("replace_all")),
+            }
         case "Read":
             lines = {"numLines": 1, "startLine": 1, "totalLines": 1}
             return {"type": "text", "file": {"filePath": path, "content": "hello", **lines}}
         case "NotebookEdit":
-            return {"cell_type": "code", "language": "python", "edit_mode": "replace", "error": "", **tool_input}
-    return [{"type": "text", "text": "Done."}] if tool.startswith("mcp__") else {}
+            return {
+                "cell_type": "code",
+                "language": "python",
+                "edit_mode": "replace",
+                "error": "",
+                **tool_input,
+            }
+    if tool.startswith("mcp__"):
+        return [{"type": "text", "text": "Done."}]
+    return {}
 
 
 def _absolute(path: str, project: Path) -> str:
-    return os.path.normpath(project / (expand_home(path) if path.startswith("~/") else path))
+    if path.startswith("~/"):
+        path = expand_home(path)
+    return os.path.normpath(project / path)
 
 
 def _filled(fields: Mapping[str, Any], project: Path) -> Payload:

@@ -17,6 +17,7 @@ from claude_hooks_runtime.executables import system_program
 KEPT_BYTES = 8 * 1024 * 1024
 """About where the client stops keeping a hook's output."""
 _FLOOD_BYTES = 16 * KEPT_BYTES
+_CHUNK_BYTES = 64 * 1024
 _PIPE_GRACE_SECONDS = 0.5
 
 Ending = Literal["exited", "held-pipes", "timeout", "gave-up", "flood", "not-started", "not-run"]
@@ -40,58 +41,98 @@ class Result(NamedTuple):
 class _Reader(threading.Thread):
     def __init__(self, pipe: IO[bytes], process: "subprocess.Popen[bytes]") -> None:
         super().__init__(daemon=True)
-        self.pipe, self.process, self.kept, self.total = pipe, process, io.BytesIO(), 0
+        self.pipe = pipe
+        self.process = process
+        self.kept = io.BytesIO()
+        self.total = 0
         self.start()
 
     def run(self) -> None:
         with self.pipe:
-            while self.total <= _FLOOD_BYTES and (chunk := self.pipe.read(1 << 16)):
+            while chunk := self.pipe.read(_CHUNK_BYTES):
                 self.total += len(chunk)
                 self.kept.write(chunk[: KEPT_BYTES - self.kept.tell()])
-            if self.total > _FLOOD_BYTES:
-                _kill(self.process)
+                if self.is_flooded:
+                    _kill(self.process)
+                    return
+
+    @property
+    def is_flooded(self) -> bool:
+        return self.total > _FLOOD_BYTES
 
     @property
     def text(self) -> str:
         return self.kept.getvalue().decode(errors="replace")
 
 
-def run(argv: Sequence[str], stdin: bytes, cwd: str, env: Mapping[str, str], seconds: float) -> Result:
+def run(
+    argv: Sequence[str], stdin: bytes, cwd: str, env: Mapping[str, str], seconds: float
+) -> Result:
     started = time.monotonic()
-    (its_in, our_in), (our_out, its_out), (our_err, its_err) = _channel(), _channel(), _channel()
+    its_stdin, our_stdin = _channel()
+    our_stdout, its_stdout = _channel()
+    our_stderr, its_stderr = _channel()
     try:
         # A session of its own takes the terminal away, and lets us end its children with it.
-        with its_in, its_out, its_err:
+        with its_stdin, its_stdout, its_stderr:
             process = subprocess.Popen(
-                argv, 0, stdin=its_in, stdout=its_out, stderr=its_err, cwd=cwd, env=env, start_new_session=True
+                argv,
+                bufsize=0,
+                stdin=its_stdin,
+                stdout=its_stdout,
+                stderr=its_stderr,
+                cwd=cwd,
+                env=env,
+                start_new_session=True,
             )
     except (OSError, ValueError) as error:
-        for end in (our_in, our_out, our_err):
+        for end in (our_stdin, our_stdout, our_stderr):
             end.close()
         return Result("not-started", stderr=f"{argv[0]}: {getattr(error, 'strerror', error)}")
     _running.add(process)
-    threading.Thread(target=_feed, args=(our_in, stdin), daemon=True).start()
-    readers = [_Reader(our_out, process), _Reader(our_err, process)]
+    threading.Thread(target=_feed, args=(our_stdin, stdin), daemon=True).start()
+    stdout = _Reader(our_stdout, process)
+    stderr = _Reader(our_stderr, process)
     ending = _wait(process, seconds)
     ms = round((time.monotonic() - started) * 1000)
+    ending = _wait_for_output(process, [stdout, stderr], ending)
+    _running.discard(process)
+    return Result(ending, _exit_code(process, ending), stdout.text, stderr.text, ms)
+
+
+def _wait_for_output(
+    process: "subprocess.Popen[bytes]", readers: list[_Reader], ending: Ending
+) -> Ending:
+    """Give the pipes a moment to close. What they did may change how the run has ended."""
     deadline = time.monotonic() + _PIPE_GRACE_SECONDS
     for reader in readers:
         reader.join(max(deadline - time.monotonic(), 0))
-    if any(reader.total > _FLOOD_BYTES for reader in readers):
-        ending = "flood"
-    elif ending == "exited" and any(reader.is_alive() for reader in readers):
-        ending = "held-pipes"
+    if any(reader.is_flooded for reader in readers):
+        return "flood"
+    if ending == "exited" and any(reader.is_alive() for reader in readers):
         _kill(process)
-    _running.discard(process)
-    code = process.returncode if ending in ("exited", "held-pipes") else None
-    # The client reports death by a signal as exit 1.
-    return Result(ending, code and max(code, 1), readers[0].text, readers[1].text, ms)
+        return "held-pipes"
+    return ending
+
+
+def _exit_code(process: "subprocess.Popen[bytes]", ending: Ending) -> int | None:
+    if ending not in ("exited", "held-pipes"):
+        return None
+    if process.returncode < 0:
+        return 1  # The client reports death by a signal as exit 1.
+    return process.returncode
 
 
 def _channel() -> tuple[IO[bytes], IO[bytes]]:
-    """The end to read and the end to write. The client uses sockets, which Linux cannot open as /dev/stdin."""
-    source, sink = os.pipe() if sys.platform == "win32" else (end.detach() for end in socket.socketpair())
-    return open(source, "rb", 0), open(sink, "wb", 0)
+    """The end to read and the end to write.
+
+    The client uses sockets, which Linux cannot open as /dev/stdin.
+    """
+    if sys.platform == "win32":
+        source, sink = os.pipe()
+    else:
+        source, sink = (end.detach() for end in socket.socketpair())
+    return open(source, "rb", buffering=0), open(sink, "wb", buffering=0)
 
 
 def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> Ending:
@@ -115,7 +156,8 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
 def _kill(process: "subprocess.Popen[bytes]") -> None:
     with contextlib.suppress(OSError):
         if sys.platform == "win32":
-            subprocess.run([system_program("taskkill.exe"), "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+            command = [system_program("taskkill.exe"), "/F", "/T", "/PID", str(process.pid)]
+            subprocess.run(command, capture_output=True)
         else:
             os.killpg(process.pid, signal.SIGKILL)
 

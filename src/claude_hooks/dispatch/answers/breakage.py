@@ -1,6 +1,7 @@
 """Telling a handler that broke from one that gave an answer.
 
-The client cannot: to it, Python's exit 2 for a missing script is a refusal, and a crash is no objection.
+The client cannot: to it, Python's exit 2 for a missing script is a refusal, and a crash is no
+objection.
 """
 
 import re
@@ -13,14 +14,15 @@ from claude_hooks.settings.places import Places
 from claude_hooks.settings.scripts import known_variables, script_paths
 from claude_hooks.settings.source import Hook
 
-_SHELL_TROUBLE = (
-    r"(?i:syntax error|unexpected EOF|not found|no such file|cannot open|can't open|permission denied"
-    r"|bad substitution|illegal option|invalid option|unbound variable|parameter not set|bad interpreter"
-    r"|numeric argument required|illegal number)"
+_SHELL_ERROR = (
+    r"(?i:syntax error|unexpected EOF|not found|no such file|cannot open|can't open"
+    r"|permission denied|bad substitution|illegal option|invalid option|unbound variable"
+    r"|parameter not set|bad interpreter|numeric argument required|illegal number)"
 )
-# A hook may pass on what a linter or a test run printed, so these count only as the first line of stderr.
-_OPENING_COMPLAINTS = (
-    rf"(?:\S*/)?(?:ba|da|z|k)?sh:.*{_SHELL_TROUBLE}",
+# A hook may pass on what a linter or a test run printed, so these count only as the first line of
+# stderr.
+_FIRST_LINE_ERRORS = (
+    rf"(?:\S*/)?(?:ba|da|z|k)?sh:.*{_SHELL_ERROR}",
     r"(?:\S*/)?env: .*No such file",
     r"(?:.*/)?python[\d.]*: (?:can't open file|can't find '__main__'|No module named)",
     r"error: Failed to spawn",  # uv
@@ -29,17 +31,18 @@ _OPENING_COMPLAINTS = (
     r"""Can't open perl script""",
 )
 # These name one of the handler's own scripts, so they count on any line.
-_COMPLAINTS_ABOUT_SCRIPT = (
-    rf"(?:.*/)?SCRIPT: (?:line )?\d+: .*{_SHELL_TROUBLE}",
+_ERRORS_IN_SCRIPT = (
+    rf"(?:.*/)?SCRIPT: (?:line )?\d+: .*{_SHELL_ERROR}",
     r'Traceback \(most recent call last\):\n  File "(?:.*/)?SCRIPT"',
     r'  File "(?:.*/)?SCRIPT", line \d+\n(?:.*\n){0,2}(?:Syntax|Indentation|Tab)Error',
-    r"SCRIPT: error: (?:unrecognized arguments|the following arguments|argument )",  # argparse exits 2
+    # From argparse, which exits 2.
+    r"SCRIPT: error: (?:unrecognized arguments|the following arguments|argument )",
     r"Error: Cannot find module '.*SCRIPT'",
     r"(?:.*/)?SCRIPT:\d+\n.*\n *\^",  # Node's uncaught exception
     r" +at .*/SCRIPT:\d+:\d+",
 )
 _INLINE_CODE_NAMES = ("<string>", "<stdin>", "[eval]")
-_MOST_CHARACTERS = 20_000
+_MAX_STDERR_CHARACTERS = 20_000
 
 
 class Breakage(NamedTuple):
@@ -62,16 +65,21 @@ def _why_broken(places: Places, run: Run) -> str | None:
         return run.answer.defect.message
     if run.hook.handler["type"] != "command":
         return None
-    # The exit code may say nothing: `|| true`, `|| exit 2` and a pipeline all replace it.
-    stderr = run.result.stderr[:_MOST_CHARACTERS].strip("\n")
+    # The exit code may show nothing: `|| true`, `|| exit 2` and a pipeline all replace it.
+    stderr = run.result.stderr[:_MAX_STDERR_CHARACTERS].strip("\n")
     first_line = stderr.partition("\n")[0]
-    if any(re.match(pattern, first_line) for pattern in _OPENING_COMPLAINTS):
+    if any(re.match(pattern, first_line) for pattern in _FIRST_LINE_ERRORS):
         return first_line
-    scripts = script_paths(run.hook.handler, known_variables(places) | {"CLAUDE_PLUGIN_ROOT": "/"})
-    for name in (*(script.name for script in scripts), *_INLINE_CODE_NAMES):
-        if name not in stderr:
-            continue
-        for pattern in _COMPLAINTS_ABOUT_SCRIPT:
-            if re.search("(?m)^" + pattern.replace("SCRIPT", re.escape(name)), stderr):
-                return f"its stderr shows an error in {name}"
+    variables = known_variables(places) | {"CLAUDE_PLUGIN_ROOT": "/"}
+    script_names = [script.name for script in script_paths(run.hook.handler, variables)]
+    for name in (*script_names, *_INLINE_CODE_NAMES):
+        if _shows_error_in(name, stderr):
+            return f"its stderr shows an error in {name}"
     return None
+
+
+def _shows_error_in(script_name: str, stderr: str) -> bool:
+    if script_name not in stderr:
+        return False
+    patterns = (pattern.replace("SCRIPT", re.escape(script_name)) for pattern in _ERRORS_IN_SCRIPT)
+    return any(re.search(f"(?m)^{pattern}", stderr) for pattern in patterns)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from claude_hooks.jsontext.document import Document, InvalidJson
+from claude_hooks.jsontext.document import Document, InvalidJson, lookup
 from claude_hooks.settings.violations import describe_type
 from claude_hooks.spec import answers
 from claude_hooks.spec.events import EVENTS
@@ -40,7 +40,11 @@ Kind = Literal[
     "unseen-output",
     "too-long",
 ]
-_SPECIFIC_FIELDS = {name: event.answer_fields for name, event in EVENTS.items() if event.answer_fields}
+_SPECIFIC_FIELDS = {
+    name: event.answer_fields for name, event in EVENTS.items() if event.answer_fields
+}
+_FIELDS_OF_ANY_EVENT = frozenset[str]().union(*_SPECIFIC_FIELDS.values())
+_START_OF_ANSWER = rf'\{{\s*"({"|".join(answers.COMMON_FIELDS)})"\s*:'
 _NOUNS = {bool: "true or false", str: "a string", dict: "an object", list: "a list"}
 
 
@@ -62,90 +66,131 @@ class Output(NamedTuple):
     error: AnswerProblem | None = None
     problems: tuple[AnswerProblem, ...] = ()
 
+    def field(self, *path: str) -> Any:
+        """None if there is no valid answer, or it lacks this field."""
+        return lookup(self.fields, path)
 
-def read(event: str, stdout: str) -> Output:
+
+def read_stdout(event: str, stdout: str) -> Output:
     text = stdout.strip().strip("\ufeff").strip()
     if not (text.startswith("{") and text.endswith("}")):
-        return Output(text, problems=tuple(_buried_answer(text)))
+        return _plain_text(text)
     try:
         fields = Document(text).value
     except InvalidJson as error:
         return _not_one_object(text, str(error))
-    if error_found := next(_errors(event, fields), None):
-        return Output(error=error_found)
+    if rejection := _why_rejected(event, fields):
+        return Output(error=rejection)
     return Output(fields=fields, problems=tuple(_ignored_fields(event, fields)))
+
+
+def _plain_text(text: str) -> Output:
+    if not re.search(_START_OF_ANSWER, text):
+        return Output(text)
+    if text.startswith("{"):
+        cause = "stdout does not end where the JSON does"
+    else:
+        cause = "stdout has text before the JSON"
+    problem = AnswerProblem("text-around-json", f"{cause}, so all of it is read as plain text")
+    return Output(text, problems=(problem,))
 
 
 def _not_one_object(text: str, cause: str) -> Output:
     try:
-        documents = [json.loads(line) for line in text.splitlines() if line.strip()]
+        values = [json.loads(line) for line in text.splitlines() if line.strip()]
     except (ValueError, RecursionError):
-        documents = []
-    if len(documents) < 2:
-        return Output(error=AnswerProblem("invalid-json", f"stdout looks like JSON, but is not valid: {cause}"))
-    if any(isinstance(document, dict) and document.keys() & answers.COMMON_FIELDS for document in documents):
-        return Output(error=AnswerProblem("several-answers", "stdout holds several JSON objects; only one is allowed"))
+        values = []
+    if len(values) < 2:
+        message = f"stdout looks like JSON, but is not valid: {cause}"
+        return Output(error=AnswerProblem("invalid-json", message))
+    if any(isinstance(value, dict) and value.keys() & answers.COMMON_FIELDS for value in values):
+        message = "stdout holds several JSON objects; only one is allowed"
+        return Output(error=AnswerProblem("several-answers", message))
     return Output(text)
 
 
-def _buried_answer(text: str) -> Iterator[AnswerProblem]:
-    if re.search(rf'\{{\s*"({"|".join(answers.COMMON_FIELDS)})"\s*:', text):
-        where = "does not end where the JSON does" if text.startswith("{") else "has text before the JSON"
-        yield AnswerProblem("text-around-json", f"stdout {where}, so all of it is read as plain text")
+def _why_rejected(event: str, fields: dict[str, Any]) -> AnswerProblem | None:
+    if error := _type_error(fields, answers.COMMON_FIELDS):
+        return error
+    specific = fields.get("hookSpecificOutput")
+    if specific is None:
+        return None
+    named_event = specific.get("hookEventName")
+    if event not in _SPECIFIC_FIELDS and named_event in (None, event):
+        message = f'{event} takes no "hookSpecificOutput", so the whole answer is rejected'
+        return AnswerProblem("invalid-field", message)
+    if not isinstance(named_event, str) or named_event not in _SPECIFIC_FIELDS:
+        message = f'"hookSpecificOutput" needs "hookEventName": "{event}"'
+        return AnswerProblem("missing-event-name", message)
+    if error := _specific_field_error(named_event, specific):
+        return error
+    if named_event != event:
+        message = f'"hookEventName" is "{named_event}", but the event is {event}'
+        return AnswerProblem("wrong-event-name", message)
+    return None
 
 
-def _errors(event: str, fields: dict[str, Any]) -> Iterator[AnswerProblem]:
-    yield from _type_errors(fields, answers.COMMON_FIELDS)
-    if (specific := fields.get("hookSpecificOutput")) is None:
-        return
-    name = specific.get("hookEventName")
-    if event not in _SPECIFIC_FIELDS and name in (None, event):
-        yield AnswerProblem("invalid-field", f'{event} takes no "hookSpecificOutput", so the whole answer is rejected')
-    elif not isinstance(name, str) or name not in _SPECIFIC_FIELDS:
-        yield AnswerProblem("missing-event-name", f'"hookSpecificOutput" needs "hookEventName": "{event}"')
-    else:
-        yield from _type_errors(specific, _SPECIFIC_FIELDS[name])
-        if name == "PermissionRequest":
-            decision = specific.get("decision", {})
-            if decision.get("behavior") not in ("allow", "deny"):
-                yield AnswerProblem("invalid-field", f'{name} needs "decision": {{"behavior": "allow" or "deny"}}')
-            yield from _type_errors(decision, answers.BEHAVIOR_FIELDS[decision["behavior"]])
-        if name != event:
-            yield AnswerProblem("wrong-event-name", f'"hookEventName" is "{name}", but the event is {event}')
+def _specific_field_error(event: str, specific: dict[str, Any]) -> AnswerProblem | None:
+    if error := _type_error(specific, _SPECIFIC_FIELDS[event]):
+        return error
+    if event != "PermissionRequest":
+        return None
+    decision = specific.get("decision", {})
+    if decision.get("behavior") not in ("allow", "deny"):
+        message = f'{event} needs "decision": {{"behavior": "allow" or "deny"}}'
+        return AnswerProblem("invalid-field", message)
+    return _type_error(decision, answers.BEHAVIOR_FIELDS[decision["behavior"]])
 
 
-def _type_errors(fields: dict[str, Any], expected: answers.Fields) -> Iterator[AnswerProblem]:
+def _type_error(fields: dict[str, Any], expected: answers.Fields) -> AnswerProblem | None:
     for name, value in fields.items():
-        wanted = expected.get(name, object)
-        if not (value in wanted if isinstance(wanted, tuple) else isinstance(value, wanted)):
-            noun = " or ".join(map(json.dumps, wanted)) if isinstance(wanted, tuple) else _NOUNS[wanted]
-            found = json.dumps(value) if isinstance(value, str) else describe_type(value)
-            yield AnswerProblem(
-                "invalid-field", f'"{name}" must be {noun}, not {found}, so the whole answer is rejected'
-            )
+        if wanted := _unmet_expectation(value, expected.get(name, object)):
+            actual = json.dumps(value) if isinstance(value, str) else describe_type(value)
+            message = f'"{name}" must be {wanted}, not {actual}, so the whole answer is rejected'
+            return AnswerProblem("invalid-field", message)
+    return None
+
+
+def _unmet_expectation(value: Any, expected: type | tuple[str, ...]) -> str | None:
+    """The type or the choices in words, unless the value fits them."""
+    if isinstance(expected, tuple):
+        if value not in expected:
+            return " or ".join(map(json.dumps, expected))
+    elif not isinstance(value, expected):
+        return _NOUNS[expected]
+    return None
 
 
 def _ignored_fields(event: str, fields: dict[str, Any]) -> Iterator[AnswerProblem]:
-    own = _SPECIFIC_FIELDS.get(event, {})
-    anywhere = {name for names in _SPECIFIC_FIELDS.values() for name in names}
-    levels = [
-        (fields, answers.COMMON_FIELDS, own, 'inside "hookSpecificOutput"'),
-        (
-            fields.get("hookSpecificOutput", {}),
-            {"hookEventName": str, **own},
-            answers.COMMON_FIELDS,
-            "at the top level",
-        ),
-    ]
-    for given, known, elsewhere, place in levels:
-        for name in (name for name in given if name not in known):
-            if name in elsewhere:
-                yield AnswerProblem("misplaced-field", f'"{name}" is ignored here; it belongs {place}', name)
-            elif name in anywhere:
-                yield AnswerProblem("ignored-field", f'"{name}" has no effect on {event}', name)
-            else:
-                meant = closest(name, [*known, *elsewhere], 0.8)
-                hint = f'; did you mean "{meant}"?' if meant else ""
-                yield AnswerProblem(
-                    "unknown-field", f'"{name}" is not a field of an answer, and is ignored{hint}', name, meant
-                )
+    common = answers.COMMON_FIELDS
+    specific = _SPECIFIC_FIELDS.get(event, {})
+    for name in fields:
+        if name in common:
+            continue
+        if name in specific:
+            yield _misplaced_field(name, belongs='inside "hookSpecificOutput"')
+        else:
+            yield _foreign_field(event, name, known=[*common, *specific])
+    for name in fields.get("hookSpecificOutput", {}):
+        if name == "hookEventName" or name in specific:
+            continue
+        if name in common:
+            yield _misplaced_field(name, belongs="at the top level")
+        else:
+            yield _foreign_field(event, name, known=["hookEventName", *specific, *common])
+
+
+def _misplaced_field(name: str, belongs: str) -> AnswerProblem:
+    message = f'"{name}" is ignored here; it belongs {belongs}'
+    return AnswerProblem("misplaced-field", message, field=name)
+
+
+def _foreign_field(event: str, name: str, known: list[str]) -> AnswerProblem:
+    """A field of another event's answer, or of none."""
+    if name in _FIELDS_OF_ANY_EVENT:
+        return AnswerProblem("ignored-field", f'"{name}" has no effect on {event}', field=name)
+    message = f'"{name}" is not a field of an answer, and is ignored'
+    suggestion = closest(name, known, cutoff=0.8)
+    if suggestion:
+        message += f'; did you mean "{suggestion}"?'
+    return AnswerProblem("unknown-field", message, field=name, meant_field=suggestion)

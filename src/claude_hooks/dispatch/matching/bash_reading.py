@@ -1,4 +1,7 @@
-"""The commands that the client finds in a Bash call. It follows a small part of the language, and else gives up."""
+"""The commands that the client finds in a Bash call.
+
+It follows a small part of the language, and gives up on the rest.
+"""
 
 import re
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,13 +16,38 @@ MAX_LENGTH = 10_000
 _UNKNOWN = "\0"
 """Stands for text that only running the command can tell."""
 _ODD_TEXT = (
+    # Control characters, and spaces outside ASCII.
     r"[\x00-\x08\x0b-\x1f\x7f\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
-    r"|\\[ \t]|[^ \t\n\\]\\\n|~\[|(?:^|[\s;&|])=[A-Za-z_]|<\d*-\d*>"
+    # An escaped blank, and a line that is continued inside a word.
+    r"|\\[ \t]|[^ \t\n\\]\\\n"
+    # What zsh expands: `~[name]`, `=program` and `<1-9>`.
+    r"|~\[|(?:^|[\s;&|])=[A-Za-z_]|<\d*-\d*>"
 )
 _QUOTED = r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*+\""""
-_PLAIN = r"(?!(?:if|for|while|until|case|select|function|export|declare|typeset|local|readonly|unset)\b)[\w./-]+"
-_SEQUENCES = ("program", "list", "pipeline", "negated_command", "do_group", "elif_clause", "else_clause")
+_QUOTE_IN_BRACES = r"""\{[^{}]*['"]"""
+_KEYWORD = (
+    r"(?:if|for|while|until|case|select|function|export|declare|typeset|local|readonly|unset)"
+)
+_PLAIN_COMMAND = rf"(?!{_KEYWORD}\b)[\w./-]+(?: [\w./:@+-]+)*"
+_CONSTANT_ARITHMETIC = r"\$\(\([\d\s+*/%()<>=!&|^~?:,-]*\)\)"
+_CAT_OF_LITERAL_HEREDOC = r"""\s*\$\(\s*cat <<-?\s*(['"])(\w+)\1\n(?P<body>.*)\n\s*\2\s*\)"""
+_UNSAFE_WITHOUT_QUOTES = r"[\0\s*?\[]"
+"""Unknown text, or text that the shell would split or take for a glob."""
+_TYPE_OPTION = r"-\w*[niaA]"
+"""Declares a reference, an integer or an array."""
+
+# Types of nodes.
+_SEQUENCES = (
+    "program",
+    "list",
+    "pipeline",
+    "negated_command",
+    "do_group",
+    "elif_clause",
+    "else_clause",
+)
 _TESTS = ("unary_expression", "binary_expression", "parenthesized_expression")
+_LITERALS = ("word", "number", "variable_name", "test_operator", "regex", "extglob_pattern")
 
 Scope = dict[str, str]
 
@@ -32,33 +60,44 @@ class Command(NamedTuple):
 class Reading(NamedTuple):
     commands: list[Command]
     doubt: str | None = None
-    """What the client cannot follow. If there are commands all the same, only their names are known."""
+    """What the client cannot follow. Of any commands beside it, only the names are known."""
 
 
 class _Unclear(Exception):
     def __init__(self, what: str, is_expansion: bool = False) -> None:
-        self.what, self.is_expansion = what, is_expansion
+        self.what = what
+        self.is_expansion = is_expansion
 
 
 def read(text: str, home: str) -> Reading:
     if len(text) > MAX_LENGTH:
         return Reading([], f"more than {MAX_LENGTH:,} characters")
-    if re.fullmatch(rf"{_PLAIN}(?: [\w./:@+-]+)*", text, re.ASCII):
+    if re.fullmatch(_PLAIN_COMMAND, text, re.ASCII):
         return Reading([Command(text.split(), text)])  # Not worth loading the parser for.
-    unquoted = re.sub(_QUOTED, lambda found: found[0].replace("{", " "), text, flags=re.DOTALL)
-    if odd := re.search(_ODD_TEXT, text) or re.search(r"""\{[^{}]*['"]""", unquoted):
+    if odd := _odd_text(text):
         return Reading([], repr(odd[0]))
     root = shell.parse(text).root
+    if root.has_error:
+        return Reading([], "its syntax")
     reader = _Reader(home)
     try:
-        if root.has_error:
-            raise _Unclear("its syntax")
         reader.statement(root, {})
     except _Unclear as unclear:
-        return Reading(_names_only(root) if unclear.is_expansion else [], unclear.what)
+        if unclear.is_expansion:
+            return Reading(_names_only(root), unclear.what)
+        return Reading([], unclear.what)
     except RecursionError:
         return Reading([], "such deep nesting")
     return Reading(reader.commands)
+
+
+def _odd_text(text: str) -> re.Match[str] | None:
+    """What makes the client give up before it parses the command."""
+    if odd := re.search(_ODD_TEXT, text):
+        return odd
+    # A brace that is itself quoted does not count.
+    masked = re.sub(_QUOTED, lambda quoted: quoted[0].replace("{", " "), text, flags=re.DOTALL)
+    return re.search(_QUOTE_IN_BRACES, masked)
 
 
 def _text(node: "Node") -> str:
@@ -66,7 +105,8 @@ def _text(node: "Node") -> str:
 
 
 def _unclear(node: "Node", is_expansion: bool = False) -> _Unclear:
-    return _Unclear(f"`{_text(node).partition(chr(10))[0]}`", is_expansion)
+    first_line = _text(node).partition("\n")[0]
+    return _Unclear(f"`{first_line}`", is_expansion)
 
 
 class _Reader:
@@ -83,7 +123,8 @@ class _Reader:
             case "redirected_statement":
                 self._redirected(node, scope)
             case "test_command":
-                self.commands.append(Command(["[[", *self._test(node, scope)[1:-1]], _text(node)))
+                operands = self._test(node, scope)[1:-1]
+                self.commands.append(Command(["[[", *operands], _text(node)))
             case "for_statement":
                 self._loop(node, dict(scope))
             case "subshell" | "if_statement" | "while_statement":
@@ -97,13 +138,14 @@ class _Reader:
         before = dict(scope)
         for child in node.children:
             if child.type in ("||", "|", "|&", "&"):
-                scope = dict(before)  # What was set to the left of these may not reach the right.
+                # What was set to the left of these may not reach the right.
+                scope = dict(before)
             elif child.is_named:
                 self.statement(child, scope)
 
     def _loop(self, node: "Node", scope: Scope) -> None:
         variable, *values, body = node.named_children
-        if node.children[0].type == "select" or re.fullmatch(shell_words.STEERING_VARIABLES, _text(variable)):
+        if node.children[0].type == "select" or _is_steering(_text(variable)):
             raise _unclear(node)
         for value in values:
             if value.type == "command_substitution":
@@ -127,49 +169,59 @@ class _Reader:
         if node.type == "heredoc_redirect":
             is_clear = _is_literal_heredoc(node)
         elif node.type == "herestring_redirect":
-            is_clear = self._word(parts[0], scope) is not None
+            self._word(parts[0], scope)  # Raises if the word is unclear.
+            is_clear = True
         else:
-            pieces = parts[0].children if parts and parts[0].type == "concatenation" else parts
-            is_clear = len(parts) == 1 and not any(map(_is_bare, pieces)) and not _has_comment_after(node)
-            is_clear = is_clear and _UNKNOWN not in self._word(parts[0], scope)
+            is_clear = len(parts) == 1 and self._is_known_target(node, parts[0], scope)
         if not is_clear:
             raise _unclear(node)
 
+    def _is_known_target(self, redirect: "Node", target: "Node", scope: Scope) -> bool:
+        pieces = target.children if target.type == "concatenation" else [target]
+        if any(map(_is_bare_variable, pieces)) or _has_comment_after(redirect):
+            return False
+        return _UNKNOWN not in self._word(target, scope)
+
     def _command(self, node: "Node", scope: Scope) -> None:
+        words = self._command_words(node, scope)
+        name, *arguments = words or [""]
+        if _is_unclear_builtin(name, arguments):
+            raise _unclear(node)
+        if name in ("read", "unset"):
+            scope.update(dict.fromkeys(arguments, _UNKNOWN))
+        text = _text(node)
+        if re.search(r"\$[A-Za-z_]|\n", text):
+            text = " ".join(words)
+        self.commands.append(Command(words, text))
+
+    def _command_words(self, node: "Node", scope: Scope) -> list[str]:
         words = []
         for child in node.children:
             if child.type.endswith("_redirect"):
                 self._redirect(child, scope)
             elif child.type == "variable_assignment" and node.type == "command":
-                self._assign(child, dict(scope))
+                self._assign(child, dict(scope))  # It holds for this command alone.
             elif child.type == "variable_assignment":
                 words.append(self._assign(child, scope))
+            elif child.type == "command_name":
+                words.append(self._word(child.children[0], scope))
             else:
-                words.append(self._word(child.children[0] if child.type == "command_name" else child, scope))
-        name, *arguments = words or [""]
-        is_typed = name in ("declare", "typeset", "local") and any(re.match(r"-\w*[niaA]", word) for word in arguments)
-        if is_typed or name == "}":
-            raise _unclear(node)
-        if name in ("read", "unset"):
-            if any(re.fullmatch(shell_words.STEERING_VARIABLES, word) for word in arguments):
-                raise _unclear(node)
-            scope.update(dict.fromkeys(arguments, _UNKNOWN))
-        text = _text(node)
-        self.commands.append(Command(words, " ".join(words) if re.search(r"\$[A-Za-z_]|\n", text) else text))
+                words.append(self._word(child, scope))
+        return words
 
     def _assign(self, node: "Node", scope: Scope, alone: bool = False) -> str:
-        target, operator, *rest = node.children
+        target, operator, *parts = node.children
         name = _text(target)
-        if name == "IFS" or (alone and re.fullmatch(shell_words.STEERING_VARIABLES, name)):
+        if name == "IFS" or (alone and _is_steering(name)):
             raise _unclear(node)
         value = ""
-        for part in rest:
-            if part.type == "command_substitution":
-                value = self._substitute(part, scope)
-            else:
-                value = self._variable(part, scope) if part.type == "simple_expansion" else self._word(part, scope)
-        is_certain = not (self.commands or "~" in value or (name in scope and operator.type == "="))
-        scope[name] = scope.get(name, "") + value if is_certain else _UNKNOWN
+        for part in parts:
+            value = self._unsplit_word(part, scope)
+        is_reassigned = name in scope and operator.type == "="
+        if self.commands or "~" in value or is_reassigned:
+            scope[name] = _UNKNOWN
+        else:
+            scope[name] = scope.get(name, "") + value
         return f"{name}={value}"
 
     def _test(self, node: "Node", scope: Scope) -> list[str]:
@@ -177,7 +229,10 @@ class _Reader:
         for child in node.children:
             if child.type == "test_operator" and _text(child) in ("-a", "-o"):
                 raise _unclear(node)
-            words += self._test(child, scope) if child.type in _TESTS else [self._word(child, scope)]
+            if child.type in _TESTS:
+                words += self._test(child, scope)
+            else:
+                words.append(self._word(child, scope))
         return words
 
     def _word(self, node: "Node", scope: Scope) -> str:
@@ -188,48 +243,62 @@ class _Reader:
             case "string":
                 return self._string(node, scope)
             case "simple_expansion":
-                value = self._variable(node, scope)
-                if not value or re.search(r"[\0\s*?\[]", value):
-                    raise _unclear(node, is_expansion=True)
-                return value
+                return self._bare_variable(node, scope)
             case "concatenation":
-                bare = "".join(_text(child) for child in node.children if child.type in ("word", "number"))
-                if "{" in bare and "}" in bare and ("," in bare or ".." in bare):
-                    raise _unclear(node)
-                value = "".join(self._word(child, scope) for child in node.children)
-                if value.startswith("-") and _UNKNOWN in value:
-                    raise _unclear(node)
-                return value
-            case "arithmetic_expansion" if re.fullmatch(r"\$\(\([\d\s+*/%()<>=!&|^~?:,-]*\)\)", text):
+                return self._concatenation(node, scope)
+            case "arithmetic_expansion" if re.fullmatch(_CONSTANT_ARITHMETIC, text):
                 return _UNKNOWN
-            case "word" | "number" | "variable_name" | "test_operator" | "regex" | "extglob_pattern":
+            case kind if kind in _LITERALS:
                 return re.sub(r"\\(.)", r"\1", text)
             case kind if not node.is_named and kind not in ("$", "``"):
                 return text
         raise _unclear(node, is_expansion=node.type == "command_substitution")
 
+    def _unsplit_word(self, node: "Node", scope: Scope) -> str:
+        """A word in an assignment or in double quotes, where the shell splits no expansion."""
+        if node.type == "command_substitution":
+            return self._substitute(node, scope)
+        if node.type == "simple_expansion":
+            return self._variable(node, scope)
+        return self._word(node, scope)
+
+    def _bare_variable(self, node: "Node", scope: Scope) -> str:
+        value = self._variable(node, scope)
+        if not value or re.search(_UNSAFE_WITHOUT_QUOTES, value):
+            raise _unclear(node, is_expansion=True)
+        return value
+
+    def _concatenation(self, node: "Node", scope: Scope) -> str:
+        if _has_brace_expansion(node):
+            raise _unclear(node)
+        value = "".join(self._word(child, scope) for child in node.children)
+        if value.startswith("-") and _UNKNOWN in value:
+            raise _unclear(node)
+        return value
+
     def _string(self, node: "Node", scope: Scope) -> str:
-        # Literal text is cut from the source, because the parser leaves line breaks out of its nodes.
-        source, value, offset = node.text or b"", "", 1
+        # Literal text is cut from the source, as the parser leaves line breaks out of its nodes.
+        source = node.text or b""
+        value = ""
+        offset = len('"')
         for child in node.named_children:
             if child.type != "string_content":
-                start = child.start_byte - node.start_byte + len(child.text or b"") - len((child.text or b"").lstrip())
+                start = _start_after_blanks(child) - node.start_byte
                 value += _unescape(source[offset:start]) + self._quoted_expansion(child, scope)
                 offset = child.end_byte - node.start_byte
         value += _unescape(source[offset:-1])
-        if _UNKNOWN in value and (len(value.replace(_UNKNOWN, "")) < 2 or value.startswith("-")):
+        known_length = len(value.replace(_UNKNOWN, ""))
+        if _UNKNOWN in value and (known_length < 2 or value.startswith("-")):
             raise _unclear(node, is_expansion=True)
         return value
 
     def _quoted_expansion(self, node: "Node", scope: Scope) -> str:
-        if node.type == "simple_expansion":
-            return self._variable(node, scope)
-        if node.type != "command_substitution":
-            return self._word(node, scope)
-        here = re.fullmatch(r"""\s*\$\(\s*cat <<-?\s*(['"])(\w+)\1\n(.*)\n\s*\2\s*\)""", _text(node), re.DOTALL)
-        if not here:
-            return self._substitute(node, scope)
-        return f"\n\n{_UNKNOWN}" if "\n" in here[3] else here[3]
+        heredoc = re.fullmatch(_CAT_OF_LITERAL_HEREDOC, _text(node), re.DOTALL)
+        if node.type != "command_substitution" or not heredoc:
+            return self._unsplit_word(node, scope)
+        if "\n" in heredoc["body"]:
+            return f"\n\n{_UNKNOWN}"
+        return heredoc["body"]
 
     def _substitute(self, node: "Node", scope: Scope) -> str:
         self._sequence(node, dict(scope))
@@ -237,18 +306,42 @@ class _Reader:
 
     def _variable(self, node: "Node", scope: Scope) -> str:
         name = _text(node).strip()[1:]
-        if name in scope or name == "HOME":
-            return scope.get(name, self.home)
+        if name in scope:
+            return scope[name]
+        if name == "HOME":
+            return self.home
         if name in shell_words.SHELL_VARIABLES:
             return _UNKNOWN
         raise _unclear(node, is_expansion=True)
+
+
+def _is_steering(variable: str) -> bool:
+    return bool(re.fullmatch(shell_words.STEERING_VARIABLES, variable))
+
+
+def _is_unclear_builtin(name: str, arguments: list[str]) -> bool:
+    if name in ("declare", "typeset", "local"):
+        return any(re.match(_TYPE_OPTION, argument) for argument in arguments)
+    if name in ("read", "unset"):
+        return any(map(_is_steering, arguments))
+    return name == "}"
+
+
+def _has_brace_expansion(node: "Node") -> bool:
+    unquoted = "".join(_text(child) for child in node.children if child.type in ("word", "number"))
+    return "{" in unquoted and "}" in unquoted and ("," in unquoted or ".." in unquoted)
+
+
+def _start_after_blanks(node: "Node") -> int:
+    text = node.text or b""
+    return node.start_byte + len(text) - len(text.lstrip())
 
 
 def _unescape(literal: bytes) -> str:
     return re.sub(r'\\([$`"\\])', r"\1", literal.decode(errors="replace"))
 
 
-def _is_bare(node: "Node") -> bool:
+def _is_bare_variable(node: "Node") -> bool:
     return node.type == "simple_expansion"
 
 
@@ -257,16 +350,19 @@ def _has_comment_after(node: "Node") -> bool:
     while not last.next_sibling and last.parent:
         last = last.parent
     following = last.next_sibling
-    return following is not None and following.type == "comment" and following.start_point[0] == node.end_point[0]
+    if following is None or following.type != "comment":
+        return False
+    return following.start_point[0] == node.end_point[0]
 
 
 def _is_literal_heredoc(node: "Node") -> bool:
     start, *rest = node.named_children
-    return _text(start)[0] in "'\"\\" and all(part.type in ("heredoc_body", "heredoc_end") for part in rest)
+    is_quoted = _text(start)[0] in "'\"\\"
+    return is_quoted and all(part.type in ("heredoc_body", "heredoc_end") for part in rest)
 
 
 def _names_only(root: "Node") -> list[Command]:
-    """The programs of a lone command whose arguments hold expansions; none if even that is uncertain."""
+    """The programs of a lone command with expansions in it; none if even those are uncertain."""
     try:
         return _programs(root)
     except (_Unclear, RecursionError):
@@ -282,11 +378,11 @@ def _programs(parent: "Node") -> list[Command]:
     program = re.sub(r"(?<=python)[\d.]+$", "", name.rpartition("/")[2])
     if not re.fullmatch(r"[\w./+-]+", name) or program in shell_words.RUN_THEIR_ARGUMENTS:
         raise _unclear(first)
-    found = [Command([name], name)]
+    commands = [Command([name], name)]
     for argument in arguments:
-        if not _is_bare(argument):
-            found += _programs_within(argument)
-    return found
+        if not _is_bare_variable(argument):
+            commands += _programs_within(argument)
+    return commands
 
 
 def _programs_within(node: "Node") -> list[Command]:
@@ -294,4 +390,7 @@ def _programs_within(node: "Node") -> list[Command]:
         return _programs(node)
     if node.type not in ("word", "number", "string", "string_content", "concatenation"):
         raise _unclear(node)
-    return [command for child in node.named_children for command in _programs_within(child)]
+    commands = []
+    for child in node.named_children:
+        commands += _programs_within(child)
+    return commands

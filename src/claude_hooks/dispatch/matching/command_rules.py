@@ -11,7 +11,8 @@ _ASSIGNMENT = r"[A-Za-z_]\w*\+?=\S*"
 
 def wildcard_matches(pattern: str, text: str) -> bool:
     """`*` spans anything, `\\*` is a star, and a lone ` *` at the end also matches nothing."""
-    parts = [re.sub(r"\\([*\\])", r"\1", part) for part in re.split(r"(?<!\\)\*", pattern.strip())]
+    escaped_parts = re.split(r"(?<!\\)\*", pattern.strip())
+    parts = [re.sub(r"\\([*\\])", r"\1", part) for part in escaped_parts]
     if len(parts) == 1:
         return text == parts[0]
     first, *middle, last = parts
@@ -31,7 +32,10 @@ def pattern_matches(pattern: str, text: str) -> bool:
 def reading_matches(pattern: str, reading: Reading) -> bool:
     if reading.doubt and not (reading.commands and _names_only_a_program(pattern)):
         return True
-    return any(pattern_matches(pattern, text) for command in reading.commands for text in _spellings(command))
+    for command in reading.commands:
+        if any(pattern_matches(pattern, text) for text in _spellings(command)):
+            return True
+    return False
 
 
 def _single_spaced(text: str) -> str:
@@ -56,26 +60,34 @@ def _spellings(command: Command) -> Iterator[str]:
 
 def _unwrap(words: list[str]) -> list[str]:
     while len(words) > 1:
-        name, *rest = words[0].rpartition("/")[2], *words[1:]
-        if fixed := re.match(rf"(?:{shell_words.FIXED_WRAPPERS}) ", " ".join([name, *rest])):
+        name = words[0].rpartition("/")[2]
+        arguments = words[1:]
+        if fixed := re.match(rf"(?:{shell_words.FIXED_WRAPPERS}) ", " ".join([name, *arguments])):
             words = words[fixed[0].count(" ") :]
-        elif name in shell_words.WRAPPERS and (inner := _wrapped(shell_words.WRAPPERS[name], rest)):
-            words = inner
-        else:
+            continue
+        if name not in shell_words.WRAPPERS:
             break
+        inner = _wrapped(shell_words.WRAPPERS[name], arguments)
+        if not inner:
+            break
+        words = inner
     return words
 
 
 def _wrapped(wrapper: shell_words.Wrapper, words: list[str]) -> list[str]:
+    """The command among the arguments of a wrapper."""
     operand = wrapper.operand
     while words:
         first, *rest = words
         if first in wrapper.script_options:
             return " ".join(rest[:1]).split()
-        if first.startswith("-") or re.fullmatch(_ASSIGNMENT, first.replace(" ", "")):
-            words = rest[1:] if first in wrapper.valued_options else rest
+        if first in wrapper.valued_options:
+            words = rest[1:]
+        elif first.startswith("-") or re.fullmatch(_ASSIGNMENT, first.replace(" ", "")):
+            words = rest
         elif operand and re.fullmatch(operand, first):
-            words, operand = rest, ""
+            words = rest
+            operand = ""  # There is only one.
         else:
             break
     return words

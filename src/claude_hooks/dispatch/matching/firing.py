@@ -5,14 +5,17 @@ import ntpath
 from collections.abc import Collection, Hashable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from claude_hooks.dispatch.matching import conditions, matchers
 from claude_hooks.dispatch.matching.command_rules import wildcard_matches
 from claude_hooks.dispatch.matching.matcher_problems import why_never_fires
+from claude_hooks.dispatch.matching.switches import Switch, switches_in_force
 from claude_hooks.dispatch.running.payloads import Payload
+from claude_hooks.jsontext.document import JsonPath
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook, Source
+from claude_hooks.settings.violations import Violation
 from claude_hooks.spec.event import Event
 from claude_hooks.spec.events import EVENTS
 
@@ -32,7 +35,11 @@ Kind = Literal[
     "slow-regex",
     "if",
 ]
-_IDENTITY = {"command": ("command", "args"), "http": ("url",), "mcp_tool": ("server", "tool", "input")}
+_IDENTIFYING_FIELDS = {
+    "command": ("command", "args"),
+    "http": ("url",),
+    "mcp_tool": ("server", "tool", "input"),
+}
 
 
 class Off(NamedTuple):
@@ -59,7 +66,13 @@ class Firing:
     @cached_property
     def hooks(self) -> list[Hook]:
         """The hooks of the set-up, after those in folders above, which the client does not read."""
-        return [hook for source in self.setup.unread_above for hook in source.hooks] + self.setup.hooks
+        unread = [hook for source in self.setup.unread_above for hook in source.hooks]
+        return unread + self.setup.hooks
+
+    @cached_property
+    def switches(self) -> list[Switch]:
+        """The settings in force that switch hooks off."""
+        return switches_in_force(self.setup.layers)
 
     def why_off(self, hook: Hook) -> Off | None:
         """Why the hook cannot run, whatever the call. Its matcher and `if` are not judged."""
@@ -78,17 +91,26 @@ class Firing:
         """Every hook of the event. `active` names the skills and agents that are in use."""
         call = _Call(event, payload, self.setup)
         hooks = [hook for hook in self.hooks if hook.event == event.name]
-        offs = [
-            self._why_unloaded(hook) or _why_inactive(hook, active, call.subject) or call.why_not(hook)
-            for hook in hooks
-        ]
+        offs = [self._why_not_for_call(hook, call, active) for hook in hooks]
+        # Of the copies that would fire, the last one runs.
         winners = {identity(hook): hook for hook, off in zip(hooks, offs, strict=True) if not off}
         matches = []
         for hook, off in zip(hooks, offs, strict=True):
-            if not off and (winner := winners[identity(hook)]) is not hook:
+            if not off:
+                winner = winners[identity(hook)]
+                if winner is hook:
+                    matches.append(Match(hook, None, call.why(hook)))
+                    continue
                 off = self._duplicate(winner)
-            matches.append(Match(hook, off, off.reason if off else call.why(hook)))
+            matches.append(Match(hook, off, off.reason))
         return matches
+
+    def _why_not_for_call(self, hook: Hook, call: "_Call", active: Collection[str]) -> Off | None:
+        if off := self._why_unloaded(hook):
+            return off
+        if off := _why_inactive(hook, active, call.subject):
+            return off
+        return call.why_not(hook)
 
     @cached_property
     def _copies(self) -> dict[Hashable, list[Hook]]:
@@ -99,75 +121,59 @@ class Firing:
         return copies
 
     def _duplicate(self, winner: Hook) -> Off:
-        return Off("duplicate", f"a duplicate: the copy at {self._at(winner.source, winner.path)} runs instead", winner)
+        location = self._location(winner.source, winner.path)
+        return Off("duplicate", f"a duplicate: the copy at {location} runs instead", instead=winner)
 
-    def _at(self, source: Source, where: Any) -> str:
-        return f"{self.setup.places.show(source.path)}:{source.position(where)[0]}"
+    def _location(self, source: Source, where: JsonPath | Violation) -> str:
+        line, _ = source.position(where)
+        return f"{self.setup.places.show(source.path)}:{line}"
 
     def _why_unloaded(self, hook: Hook) -> Off | None:
-        source, violation = hook.source, hook.dropped_by
+        source = hook.source
         if source in self.setup.unread_above:
             folder = source.path.parent.parent
-            return Off("other-folder", f"Claude Code reads this file only when it is started in {folder}")
-        if violation and source.dropped_by:
-            return Off(
-                "file-dropped", f"its whole file is dropped by {self._at(source, violation)}: {violation.message}"
-            )
-        if violation:
-            return Off("hook-dropped", f"it is dropped by {self._at(source, violation)}: {violation.message}")
+            reason = f"Claude Code reads this file only when it is started in {folder}"
+            return Off("other-folder", reason)
+        if hook.dropped_by:
+            return self._dropped(source, hook.dropped_by)
         if source.why_unloaded:
             return Off("not-loaded", source.why_unloaded)
         if hook.event in source.replaced_events:
-            return Off("not-loaded", f"the plugin's marketplace entry has {hook.event} hooks, which replace its own")
-        if why := self._why_switched_off(source):
-            return Off("switched-off", why)
+            reason = f"the plugin's marketplace entry has {hook.event} hooks, which replace its own"
+            return Off("not-loaded", reason)
+        for switch in self.switches:
+            if not switch.spares(source):
+                location = self._location(switch.source, (switch.key,))
+                return Off("switched-off", f'it is switched off by "{switch.key}" at {location}')
+        return self._why_handler_refused(hook)
+
+    def _dropped(self, source: Source, violation: Violation) -> Off:
+        cause = f"{self._location(source, violation)}: {violation.message}"
+        if source.dropped_by:
+            return Off("file-dropped", f"its whole file is dropped by {cause}")
+        return Off("hook-dropped", f"it is dropped by {cause}")
+
+    def _why_handler_refused(self, hook: Hook) -> Off | None:
         kind = hook.handler["type"]
         if kind not in EVENTS[hook.event].types:
             return Off("unsupported-type", f"{hook.event} does not run {kind} handlers")
-        allowed = http_limit(self.setup, hook, "allowedHttpHookUrls") if kind == "http" else None
-        if allowed is not None and not any(wildcard_matches(pattern, hook.handler["url"]) for pattern in allowed):
+        if kind == "http" and not _is_url_allowed(self.setup, hook):
             return Off("url-not-allowed", 'its URL matches no pattern in "allowedHttpHookUrls"')
         return None
 
-    def _why_switched_off(self, source: Source) -> str | None:
-        plugin = source.plugin
-        is_managed = source.layer == "managed" or (plugin is not None and plugin.enabled_in == "managed")
-        for key, setter in self.switches:
-            if key == "strictPluginOnlyCustomization":
-                is_spared = is_managed or plugin is not None
-            else:
-                is_spared = is_managed and (key, setter.layer) != ("disableAllHooks", "managed")
-            if not is_spared:
-                return f'it is switched off by "{key}" at {self._at(setter, (key,))}'
-        return None
 
-    @cached_property
-    def switches(self) -> list[tuple[str, Source]]:
-        """The settings in force that switch hooks off, each with its file."""
-        layers, switches = self.setup.layers, []
-        if any(source.settings.get("disableAllHooks") for source in layers):
-            from claude_hooks.settings.merging import hook_switch
-
-            if (setter := hook_switch(layers)) and setter.settings["disableAllHooks"]:
-                switches.append(("disableAllHooks", setter))
-        managed = [source for source in layers if source.layer == "managed" and not source.dropped_by]
-        for key in ("allowManagedHooksOnly", "strictPluginOnlyCustomization"):
-            # As written, because an invalid value of a lock counts as locked.
-            setters = [source for source in managed if source.value.get(key) is not None]
-            values = [source.value[key] for source in setters]
-            if key == "strictPluginOnlyCustomization" and values and isinstance(values[-1], list):
-                switches += [
-                    (key, s)
-                    for s, value in zip(setters, values, strict=True)
-                    if isinstance(value, list) and "hooks" in value
-                ]
-            elif values and values[-1] is not False:
-                switches.append((key, setters[-1]))
-        return switches
+def _is_url_allowed(setup: Setup, hook: Hook) -> bool:
+    patterns = http_limit(setup, hook, "allowedHttpHookUrls")
+    if patterns is None:
+        return True
+    return any(wildcard_matches(pattern, hook.handler["url"]) for pattern in patterns)
 
 
 def http_limit(setup: Setup, hook: Hook, key: str) -> list[str] | None:
-    """An allowlist for HTTP hooks, joined over the layers. It binds managed hooks only if managed settings set it."""
+    """An allowlist for HTTP hooks, joined over the layers.
+
+    It binds managed hooks only if managed settings set it.
+    """
     setters = [source for source in setup.layers if key in source.settings]
     if not setters or (hook.source.layer == "managed" and setters[-1].layer != "managed"):
         return None
@@ -178,15 +184,18 @@ def own_folder(source: Source) -> Path | None:
     """The folder of a plugin or skill, which its hooks know as CLAUDE_PLUGIN_ROOT."""
     if source.plugin:
         return source.plugin.root
-    return source.path.parent if source.path.name == "SKILL.md" else None
+    if source.path.name == "SKILL.md":
+        return source.path.parent
+    return None
 
 
 def identity(hook: Hook) -> Hashable:
     """Hooks that agree in this run once. Each plugin and skill keeps its own copy."""
-    handler, source = hook.handler, hook.source
-    fields = [handler.get(name) for name in _IDENTITY.get(handler["type"], ("prompt",))]
-    shell = handler.get("shell", "bash") if handler["type"] == "command" else None
-    return hook.event, own_folder(source), handler["type"], shell, handler.get("if", ""), json.dumps(fields)
+    handler = hook.handler
+    kind = handler["type"]
+    action = json.dumps([handler.get(name) for name in _IDENTIFYING_FIELDS.get(kind, ("prompt",))])
+    shell = handler.get("shell", "bash") if kind == "command" else None
+    return hook.event, own_folder(hook.source), kind, shell, handler.get("if", ""), action
 
 
 def _filters(hook: Hook) -> bool:
@@ -194,56 +203,102 @@ def _filters(hook: Hook) -> bool:
 
 
 def _why_inactive(hook: Hook, active: Collection[str], subject: str) -> Off | None:
-    layer, name = hook.source.layer, hook.source.name
-    if (layer, hook.event) == ("skill", "SessionEnd"):
+    layer = hook.source.layer
+    name = hook.source.name
+    if layer == "skill" and hook.event == "SessionEnd":
         return Off("inactive", "a skill's hooks are gone by the time that the session ends")
-    if (layer, hook.event) == ("agent", "SubagentStart") and subject == name:
+    if layer == "agent" and hook.event == "SubagentStart" and subject == name:
         return Off("inactive", "an agent's hooks take effect only after it has started")
     if layer not in ("skill", "agent") or name in active:
         return None
-    when = f"once the skill {name} has been used" if layer == "skill" else f"while the agent {name} is working"
+    if layer == "skill":
+        when = f"once the skill {name} has been used"
+    else:
+        when = f"while the agent {name} is working"
     return Off("inactive", f"it runs only {when} (--active {name})")
 
 
+def _subject(event: Event, payload: Payload) -> str:
+    """What matchers are compared with. Empty if it is unknown, and then every matcher matches."""
+    subject = str(payload.get(event.subject or "") or "")
+    if event.name == "FileChanged":
+        return ntpath.basename(subject)
+    if event.subject != "to_model":
+        return subject
+    if subject.startswith("claude-"):
+        return subject.removesuffix("[1m]")
+    return ""
+
+
 class _Call:
+    """One occurrence of an event, which each hook's matcher and `if` are compared with."""
+
     def __init__(self, event: Event, payload: Payload, setup: Setup) -> None:
-        self.event, machine = event, setup.places.machine
-        self.subject = str(payload.get(event.subject or "") or "")
-        if event.name == "FileChanged":
-            self.subject = ntpath.basename(self.subject)
-        elif event.subject == "to_model":
-            self.subject = self.subject.removesuffix("[1m]") if self.subject.startswith("claude-") else ""
-        tool_input, cwd = payload.get("tool_input"), str(payload.get("cwd") or setup.places.project)
-        tool_input = tool_input if isinstance(tool_input, dict) else {}
-        self.tool = conditions.ToolCall(self.subject, tool_input, cwd, str(machine.home or ""), machine.platform)
+        self.event = event
+        self.subject = _subject(event, payload)
+        tool_input = payload.get("tool_input")
+        if not isinstance(tool_input, dict):
+            tool_input = {}
+        self.tool = conditions.ToolCall(
+            self.subject,
+            tool_input,
+            cwd=str(payload.get("cwd") or setup.places.project),
+            home=str(setup.places.machine.home or ""),
+            platform=setup.places.machine.platform,
+        )
         # The events that can stop a call treat Monitor's shell command as a Bash call too.
         self.subjects = self.tool.names if event.violation_drops_file else (self.subject,)
 
     def why_not(self, hook: Hook) -> Off | None:
-        found = [matchers.matches(self.event, hook.matcher, subject) for subject in self.subjects]
-        if self.subject and not any(found):
-            shown = json.dumps(hook.matcher, ensure_ascii=False)
-            if None in found:
-                return Off("slow-regex", f"its matcher {shown} is a regex that backtracks for too long to match")
-            flaw = why_never_fires(self.event, hook.matcher)
-            hint = f"; try {json.dumps(flaw.suggestion)}" if flaw and flaw.suggestion else ""
-            why = f"can never match: {flaw.reason}{hint}" if flaw else f"does not match {self.subject}"
-            return Off("matcher", f"its matcher {shown} {why}")
-        if rule := hook.handler.get("if"):
-            why_not = self.tool.why_not(rule) if self.event.takes_if else "it has an if"
-            if why_not:
-                return Off("if", conditions.why_never_holds(self.event, rule) or why_not)
-        is_at_launch = self.event.name == "Setup" or (self.event.name, self.subject) == ("SessionStart", "startup")
-        if hook.handler["type"] == "mcp_tool" and is_at_launch:
+        if off := self._why_matcher_fails(hook.matcher):
+            return off
+        if off := self._why_if_fails(hook.handler.get("if")):
+            return off
+        is_startup = self.event.name == "SessionStart" and self.subject == "startup"
+        if hook.handler["type"] == "mcp_tool" and (is_startup or self.event.name == "Setup"):
             return Off("unsupported-type", "no MCP server is connected yet at launch")
         return None
 
+    def _why_matcher_fails(self, matcher: str | None) -> Off | None:
+        results = [matchers.matches(self.event, matcher, subject) for subject in self.subjects]
+        if not self.subject or any(results):
+            return None
+        named = f"its matcher {json.dumps(matcher, ensure_ascii=False)}"
+        if None in results:
+            return Off("slow-regex", f"{named} is a regex that backtracks for too long to match")
+        problem = why_never_fires(self.event, matcher)
+        if not problem:
+            return Off("matcher", f"{named} does not match {self.subject}")
+        reason = f"{named} can never match: {problem.reason}"
+        if problem.suggestion:
+            reason += f"; try {json.dumps(problem.suggestion)}"
+        return Off("matcher", reason)
+
+    def _why_if_fails(self, rule: str | None) -> Off | None:
+        if not rule:
+            return None
+        if not self.event.takes_if:
+            return Off("if", conditions.why_never_holds(self.event, rule) or "it has an if")
+        if why_not := self.tool.why_not(rule):
+            return Off("if", conditions.why_never_holds(self.event, rule) or why_not)
+        return None
+
     def why(self, hook: Hook) -> str:
-        kind, rule = matchers.classify(self.event, hook.matcher), hook.handler.get("if")
-        reason = {
-            "everything": f"it runs on every {self.event.name}" if not rule else "its matcher takes every tool",
-            "ignored": f"{self.event.name} ignores matchers",
-        }.get(kind, f"its matcher matches {self.subject or 'when the subject is unknown'}")
-        if rule and (doubt := self.tool.doubt(rule)):
-            return f'{reason}, and its "if" counts as met, because Claude Code cannot see through {doubt}'
-        return f'{reason}, and its "if" is met' if rule else reason
+        reason = self._why_matcher_passes(hook)
+        rule = hook.handler.get("if")
+        if not rule:
+            return reason
+        if doubt := self.tool.doubt(rule):
+            cause = f"Claude Code cannot see through {doubt}"
+            return f'{reason}, and its "if" counts as met, because {cause}'
+        return f'{reason}, and its "if" is met'
+
+    def _why_matcher_passes(self, hook: Hook) -> str:
+        kind = matchers.classify(self.event, hook.matcher)
+        if kind == "everything" and hook.handler.get("if"):
+            return "its matcher takes every tool"
+        if kind == "everything":
+            return f"it runs on every {self.event.name}"
+        if kind == "ignored":
+            return f"{self.event.name} ignores matchers"
+        return f"its matcher matches {self.subject or 'when the subject is unknown'}"

@@ -8,6 +8,8 @@ from claude_hooks.spec import tools
 from claude_hooks.spec.event import Event
 
 Kind = Literal["everything", "ignored", "list", "regex", "invalid"]
+_LIST = r"[A-Za-z0-9_|]+"
+_LIST_WITH_COMMAS = r"[A-Za-z0-9_|, -]+"
 
 
 def classify(event: Event, matcher: str | None) -> Kind:
@@ -15,14 +17,18 @@ def classify(event: Event, matcher: str | None) -> Kind:
         return "everything"
     if event.subject is None:
         return "ignored"
-    if re.fullmatch(r"[A-Za-z0-9_|, -]+" if event.comma_lists else r"[A-Za-z0-9_|]+", matcher):
+    plain_list = _LIST_WITH_COMMAS if event.comma_lists else _LIST
+    if re.fullmatch(plain_list, matcher):
         return "list"
-    return "invalid" if regexes.syntax_error(matcher) else "regex"
+    if regexes.syntax_error(matcher):
+        return "invalid"
+    return "regex"
 
 
 def names(matcher: str) -> list[str]:
     """The items of a plain list."""
-    return [name for item in re.split(r"[|,]", matcher) if (name := item.strip())]
+    items = [item.strip() for item in re.split(r"[|,]", matcher)]
+    return [item for item in items if item]
 
 
 def matches(event: Event, matcher: str | None, subject: str) -> bool | None:
@@ -30,11 +36,14 @@ def matches(event: Event, matcher: str | None, subject: str) -> bool | None:
     kind = classify(event, matcher)
     if not matcher or kind in ("everything", "ignored"):
         return True
-    spellings = tools.names_of(tools.canonical(subject)) if event.is_tool_event else (subject,)
+    spellings: tuple[str, ...] = (subject,)
+    if event.is_tool_event:
+        spellings = tools.names_of(tools.canonical(subject))
     if kind == "list":
         return any(name in spellings for name in names(matcher))
     if kind == "regex":
         for spelling in spellings:
-            if (found := regexes.search(matcher, spelling)) is not False:
-                return found
+            is_match = regexes.search(matcher, spelling)
+            if is_match is not False:
+                return is_match
     return False

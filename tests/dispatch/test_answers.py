@@ -122,3 +122,9 @@ def test_async_rewake_reaches_claude_without_blocking():
 def test_worktree_creation_needs_a_path():
     assert answer("noise\n/tmp/tree\n", event="WorktreeCreate").other == {"worktreePath": "/tmp/tree"}
     assert conclude(EVENTS["WorktreeCreate"], [answer(event="WorktreeCreate")]).blocked
+
+
+def test_an_allow_is_not_broken_by_a_message_that_is_no_text():
+    stdout = specific("PermissionRequest", decision={"behavior": "allow", "message": 5})
+    verdict = conclude(EVENTS["PermissionRequest"], [answer(stdout, event="PermissionRequest")])
+    assert (verdict.decision, verdict.user_sees) == ("allow", "")

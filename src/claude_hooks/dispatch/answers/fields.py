@@ -86,6 +86,8 @@ class _FieldReader:
 
     def reason(self) -> str:
         denial = self.permission_request.get("message")
+        if not isinstance(denial, str):
+            denial = ""  # Beside "allow" its type has not been checked.
         specific_reason = self.specific.get("permissionDecisionReason", denial)
         reason: str = specific_reason or self.common.get("reason", "")
         return reason

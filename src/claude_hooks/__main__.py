@@ -5,7 +5,8 @@ import os
 
 
 def main() -> None:
-    # A run is short and most of what it allocates is imported code, so collecting and tearing down gain nothing.
+    # A run is short and most of what it allocates is imported code, so collecting and tearing down
+    # gain nothing.
     gc.disable()
     from claude_hooks.cli.app import run
 

@@ -22,21 +22,38 @@ def all_rules() -> dict[str, Rule]:
 
 
 def diagnose(snapshot: Snapshot) -> list[Finding]:
-    """In the order of the files and their text. `snapshot.findings` also has those that are switched off."""
-    positions: dict[Hashable, int] = {}
+    """The findings, in the order of the files and their text.
+
+    `snapshot.findings` also has those that are switched off.
+    """
+    _collect_findings(snapshot)
+    snapshot.findings = _without_consequences(snapshot.findings)
+    switched_off = snapshot.derived(silences)
+    findings = [
+        finding
+        for finding in snapshot.findings
+        if not any(silence.covers(finding) for silence in switched_off)
+    ]
+    return sorted(findings, key=_position)
+
+
+def _collect_findings(snapshot: Snapshot) -> None:
+    """Findings go into the snapshot one by one, since later rules look at the earlier ones."""
+    indexes: dict[Hashable, int] = {}
     for rule, check in _checks(snapshot.on_machine, snapshot.run):
         for problem in _run(snapshot, rule, check):
             key = rule.name, problem.where.file, problem.where.start, problem.message
-            if key not in positions:
-                positions[key] = len(snapshot.findings)
+            if key not in indexes:
+                indexes[key] = len(snapshot.findings)
                 snapshot.findings.append(Finding(rule, problem))
             elif problem.effect == "blocks-everything":
-                # A problem in a script that hooks share is told once, with the worst that it costs.
-                snapshot.findings[positions[key]] = Finding(rule, problem)
-    snapshot.findings = _without_consequences(snapshot.findings)
-    silenced = snapshot.derived(silences)
-    findings = [finding for finding in snapshot.findings if not any(each.covers(finding) for each in silenced)]
-    return sorted(findings, key=lambda finding: (str(finding.problem.where.file), finding.problem.where.start))
+                # A problem in a script that hooks share is reported once, with its worst effect.
+                snapshot.findings[indexes[key]] = Finding(rule, problem)
+
+
+def _position(finding: Finding) -> tuple[str, int]:
+    where = finding.problem.where
+    return str(where.file), where.start
 
 
 @cache
@@ -51,14 +68,17 @@ def _run(snapshot: Snapshot, rule: Rule, check: Check) -> list[Problem]:
     problems: list[Problem] = []
     try:
         for problem in islice(check.find(snapshot), MOST_FINDINGS):
-            problems.append(problem._replace(is_from_trial=True) if check.needs == "run" else problem)
+            if check.needs == "run":
+                problem = problem._replace(is_from_trial=True)
+            problems.append(problem)
     except EXPECTED_ERRORS:
         raise
     except Exception as error:
         snapshot.failed_rules[rule.name] = describe_bug(error)
     if len(problems) == MOST_FINDINGS:
         last = problems[-1]
-        problems[-1] = last._replace(cost=f"{last.cost} This rule stops at {MOST_FINDINGS:,} findings.")
+        cost = f"{last.cost} This rule stops at {MOST_FINDINGS:,} findings."
+        problems[-1] = last._replace(cost=cost)
     return problems
 
 
@@ -66,7 +86,11 @@ def _without_consequences(findings: list[Finding]) -> list[Finding]:
     explained = {problem.where for _, problem in findings if problem.is_root_cause}
     if not explained:
         return findings
-    return [each for each in findings if each.problem.is_root_cause or each.problem.where not in explained]
+    return [
+        finding
+        for finding in findings
+        if finding.problem.is_root_cause or finding.problem.where not in explained
+    ]
 
 
 def describe_failures(snapshot: Snapshot) -> list[str]:

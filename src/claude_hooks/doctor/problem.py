@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from claude_hooks.jsontext.edits import Edit, Splice
 
 MOST_FINDINGS = 10_000
-"""Of one rule in one project."""
+"""The most findings that one rule reports in one project."""
 Severity = Literal["error", "warning", "note"]
 Effect = Literal[
     # The client leaves something out when it loads the file.
@@ -70,7 +70,8 @@ def at_field(hook: Hook, field: str) -> Location:
 class Fix(NamedTuple):
     """A change to one file, as data. It is a guess until it is declared safe.
 
-    `safe` says only that it has one possible meaning. What it does to the set-up is judged in `fixes/promises.py`.
+    `safe` says only that it has one possible meaning. What it does to the set-up is judged in
+    `fixes/promises.py`.
     """
 
     file: Path
@@ -94,19 +95,27 @@ class Offer(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """What a rule yields. Together with that rule, it is a finding."""
+
     where: Location
+    """The text that the report marks."""
     message: str
+    """What is wrong there. It is the finding's headline."""
     cost: str
     """The consequence, in a sentence."""
     remedy: str
+    """What to do about it, in words. The report shows it after "fix:"."""
     effect: Effect | None = None
+    """The consequence, for programs."""
     fix: Fix | None = None
+    """The remedy as a change that `--fix` or `--unsafe-fixes` can make."""
     hook: Hook | None = None
     """The hook that it is about, by which the finding can be switched off."""
     is_root_cause: bool = False
     """What other rules say about the same spot follows from it, and is left out."""
     severity: Severity | None = None
-    """Only where it is lower than the rule's."""
+    """Set only where it is lower than the rule's."""
     is_latent: bool = False
     """It does no harm here and now, but will in another folder, or on another machine."""
     is_from_trial: bool = False
+    """It was found by running the hook. The engine sets this, not the rule."""

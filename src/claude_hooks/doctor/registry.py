@@ -27,7 +27,9 @@ def rule(
 
     def register(find: FindProblems) -> FindProblems:
         name = find.__name__.replace("_", "-")
-        RULES[name] = Rule(name, severity, [], infers_intent, is_about_code)
+        RULES[name] = Rule(
+            name, severity, checks=[], infers_intent=infers_intent, is_about_code=is_about_code
+        )
         _add_check(RULES[name], Check(find, needs, bad, good))
         return find
 
@@ -38,7 +40,9 @@ code_rule = partial(rule, is_about_code=True)
 """For a rule about a hook's command or script."""
 
 
-def trial_check(name: str, *, bad: Example, good: Example) -> Callable[[FindProblems], FindProblems]:
+def trial_check(
+    name: str, *, bad: Example, good: Example
+) -> Callable[[FindProblems], FindProblems]:
     """Have a rule that reads scripts look at trial runs too."""
 
     def register(find: FindProblems) -> FindProblems:

@@ -6,17 +6,17 @@ from typing import Any, Literal, NamedTuple
 from claude_hooks.doctor.problem import Problem, Severity
 
 Needs = Literal["files", "machine", "run"]
-"""`lint` has only the project's files; `doctor` also this machine; `doctor --run` also trial runs."""
+"""`lint` has only the project's files, `doctor` also this machine, `doctor --run` also trials."""
 Example = Mapping[str, Any]
-"""Files by their path in the project, or under `~/`: text, or a JSON value. A text with a shebang is executable.
+"""Files by their path in the project, or under `~/`: text, or a JSON value.
 
-A key that starts with `$ ` is a command to give afterwards: `git ...`, `claude-hooks ...`, `PATH=...`, or `cd` to the
-folder to start in.
+A text with a shebang is executable. A key that starts with `$ ` is a command to give afterwards:
+`git ...`, `claude-hooks ...`, `PATH=...`, or `cd` to the folder to start in.
 """
 
 
 class Check(NamedTuple):
-    """One way to find what a rule is about. Its docstring and examples are both its manual and its test."""
+    """One way to find a rule's problems. Its docstring and examples are its manual and its test."""
 
     find: Callable[..., Iterable[Problem]]
     """Takes a snapshot."""
@@ -26,7 +26,8 @@ class Check(NamedTuple):
 
     @property
     def paragraphs(self) -> list[str]:
-        return [" ".join(paragraph.split()) for paragraph in (self.find.__doc__ or "").split("\n\n")]
+        docstring = self.find.__doc__ or ""
+        return [" ".join(paragraph.split()) for paragraph in docstring.split("\n\n")]
 
 
 class Rule(NamedTuple):

@@ -11,7 +11,8 @@ from claude_hooks.errors import CommandError
 from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import STRINGS, map_of, object_with
 
-_SCHEMA = object_with(doctor=object_with(ignore=STRINGS, hooks=map_of(STRINGS)) | {"additionalProperties": False})
+_DOCTOR_TABLE = object_with(ignore=STRINGS, hooks=map_of(STRINGS)) | {"additionalProperties": False}
+_SCHEMA = object_with(doctor=_DOCTOR_TABLE)
 
 
 class Silence(NamedTuple):
@@ -26,7 +27,10 @@ class Silence(NamedTuple):
         entries = {finding.rule.name, f"{finding.rule.name}:{finding.severity}"}
         if not entries.isdisjoint(self.everywhere):
             return True
-        return any(_names_place(key, finding) for key, listed in self.by_hook.items() if not entries.isdisjoint(listed))
+        for key, listed in self.by_hook.items():
+            if not entries.isdisjoint(listed) and _names_place(key, finding):
+                return True
+        return False
 
 
 def _names_place(key: str, finding: Finding) -> bool:
@@ -63,6 +67,6 @@ def _read(snapshot: Snapshot, path: Path) -> Silence:
         if table:
             require({"doctor": table}, _SCHEMA, path)
     except CommandError as error:
-        return Silence(path, [], {}, str(error).removeprefix(f"{path}: "))
+        return Silence(path, everywhere=[], by_hook={}, error=str(error).removeprefix(f"{path}: "))
     table = migrated(table or {})
-    return Silence(path, table.get("ignore", []), table.get("hooks", {}))
+    return Silence(path, everywhere=table.get("ignore", []), by_hook=table.get("hooks", {}))

@@ -14,18 +14,26 @@ T = TypeVar("T")
 
 class Snapshot:
     def __init__(
-        self, setup: Setup, sources: list[Source] | None = None, run: bool = False, whole_project: bool = True
+        self,
+        setup: Setup,
+        sources: list[Source] | None = None,
+        run: bool = False,
+        whole_project: bool = True,
     ) -> None:
         """Given `sources`, only those are checked, and nothing about this machine counts."""
-        self.setup, self.places, self.files, self.run = setup, setup.places, setup.files, run
+        self.setup = setup
+        self.places = setup.places
+        self.files = setup.files
+        self.run = run
+        """Whether the hooks may be run on sample inputs."""
         self.on_machine = sources is None
         self.sources = setup.sources if sources is None else sources
         self.hooks: list[Hook] = [hook for source in self.sources for hook in source.hooks]
         self.whole_project = whole_project
-        """False for a plugin or a lone file, where nothing tells which project the hooks will run in."""
+        """False for a plugin or a lone file, whose hooks may run in any project."""
         self.firing = Firing(setup)
         self.findings: list[Finding] = []
-        """What the rules have found so far. Those that need trial runs see the findings of all the others."""
+        """The findings so far. Rules that need trial runs see those of all the other rules."""
         self.failed_rules: dict[str, str] = {}
         """The bug that ended each rule that did not finish."""
         self._derived: dict[Callable[..., Any], Any] = {}

@@ -10,10 +10,16 @@ from claude_hooks.doctor.analysis.reading.facts import HOLE, Call, Output
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.scripts import language_of
 from claude_hooks.settings.source import Hook
+from claude_hooks.wording import word_set
 
 _EVENTS_THAT_TAKE_APPROVAL = (
-    *("PreToolUse", "PermissionRequest", "PermissionDenied", "PreSkillShellCommand", "PreModelSwitch"),
-    *("Elicitation", "ElicitationResult"),
+    "PreToolUse",
+    "PermissionRequest",
+    "PermissionDenied",
+    "PreSkillShellCommand",
+    "PreModelSwitch",
+    "Elicitation",
+    "ElicitationResult",
 )
 _DECIDING_FIELDS = ("permissionDecision", "decision", "behavior", "action")
 _APPROVAL = r"""(?<![\w-])(?:allow|approve|accept)(?![\w-])"""
@@ -21,27 +27,37 @@ _APPROVAL = r"""(?<![\w-])(?:allow|approve|accept)(?![\w-])"""
 _OTHER_GRANTS = r"""updatedInput|updatedPermissions|\bretry\W{1,4}[tT]rue"""
 
 # Programs whose own output is never an answer. What echo, printf and jq print is judged as output.
-_FAMILIAR = """
-    : [ [[ afplay basename black break cd chmod continue cp date declare dirname echo eslint exit export false file git
-    gofmt jq local logger ls mkdir mktemp mv mypy notify-send osascript paplay prettier printf pwd read readlink
-    readonly realpath return rm ruff rustfmt say set shellcheck shfmt shift shopt sleep stat test touch true tsc type
-    umask uname unset wait wc which whoami"""
-_FAMILIAR_PROGRAMS = frozenset(_FAMILIAR.split())
+_FAMILIAR_PROGRAMS = word_set("""
+    : [ [[ afplay basename black break cd chmod continue cp date declare dirname echo eslint exit
+    export false file git gofmt jq local logger ls mkdir mktemp mv mypy notify-send osascript paplay
+    prettier printf pwd read readlink readonly realpath return rm ruff rustfmt say set shellcheck
+    shfmt shift shopt sleep stat test touch true tsc type umask uname unset wait wc which whoami
+""")
 # These pass on what another program printed.
-_FILTERS = ("awk", "cat", "cut", "egrep", "grep", "head", "sed", "sort", "tail", "tee", "tr", "uniq")
+_FILTERS = word_set("awk cat cut egrep grep head sed sort tail tee tr uniq")
 
 
 def may_approve(snapshot: Snapshot, hook: Hook) -> bool:
-    """For a valid hook."""
+    """The hook must be valid."""
     kind = hook.handler["type"]
-    # When the model of a prompt or agent hook agrees, the client still asks.
-    if hook.event not in _EVENTS_THAT_TAKE_APPROVAL or is_async(hook) or kind in ("prompt", "agent"):
+    if hook.event not in _EVENTS_THAT_TAKE_APPROVAL or is_async(hook):
+        return False
+    if kind in ("prompt", "agent"):
+        # When the model agrees, the client still asks.
         return False
     launches = started_by(snapshot, hook)
-    if kind != "command" or not launches or _spells_approval(hooks.code(snapshot, hook)):
+    if kind != "command" or not launches:
         return True
+    if _spells_approval(hooks.code(snapshot, hook)):
+        return True
+    return _may_hide_approval(snapshot, hook, launches)
+
+
+def _may_hide_approval(snapshot: Snapshot, hook: Hook, launches: list[Launch]) -> bool:
+    """Whether a command that spells out no approval may print one all the same."""
     command = launches[0].command
-    if command.language and not any(launch.invocation.script_word for launch in launches):
+    starts_script = any(launch.invocation.script_word for launch in launches)
+    if command.language and not starts_script:
         return _may_print_unread_answer(command)
     if any(map(_is_unknown_answer, command.facts.outputs)):
         return True
@@ -77,18 +93,24 @@ def _template_may_approve(snapshot: Snapshot, hook: Hook, name: str) -> bool:
     if (BUILT_IN / name).is_dir():
         return False
     scope = snapshot.derived(scopes)[hook.source.path]
-    names = {*names_below(scope, name), *(file for file in expected_files(scope, name) if file.startswith(f"{name}/"))}
-    texts = [snapshot.files.text(scope.own_folder / file) or "" for file in names]
+    files = set(names_below(scope, name))
+    files.update(file for file in expected_files(scope, name) if file.startswith(f"{name}/"))
+    texts = [snapshot.files.text(scope.own_folder / file) or "" for file in files]
     return not any(texts) or _spells_approval("\n".join(texts))
 
 
 def _may_print_unread_answer(code: Code) -> bool:
     if code.facts.delegates or any(map(_is_unknown_answer, code.facts.outputs)):
         return True
-    unfamiliar = [call for call in code.facts.calls if not _is_familiar(call.words) and not _is_inline(code, call)]
+    unfamiliar = _unfamiliar_calls(code)
     if any(call.context.stdout == "stdout" and call.words[0] != "cat" for call in unfamiliar):
         return True
     return bool(unfamiliar) and any(map(_passes_text_on, code.facts.calls))
+
+
+def _unfamiliar_calls(code: Code) -> list[Call]:
+    calls = code.facts.calls
+    return [call for call in calls if not _is_familiar(call.words) and not _is_inline(code, call)]
 
 
 def _is_familiar(words: list[str]) -> bool:
@@ -102,13 +124,19 @@ def _is_familiar(words: list[str]) -> bool:
 
 
 def _is_inline(code: Code, call: Call) -> bool:
-    """The shell reader follows code in an interpreter's arguments, and sets `delegates` if there is none."""
+    """Whether a shell script calls an interpreter, which the shell reader has accounted for.
+
+    It follows the code in the interpreter's arguments, and sets `delegates` if there is none.
+    """
     return code.language in ("sh", "bash") and language_of(call.words[0]) is not None
 
 
 def _passes_text_on(call: Call) -> bool:
-    is_quiet = call.words[0].endswith("grep") and any(re.match(r"-\w*q", word) for word in call.words)
-    return call.words[0].rpartition("/")[2] in _FILTERS and call.context.stdout == "stdout" and not is_quiet
+    program = call.words[0].rpartition("/")[2]
+    if program not in _FILTERS or call.context.stdout != "stdout":
+        return False
+    is_quiet = program.endswith("grep") and any(re.match(r"-\w*q", word) for word in call.words)
+    return not is_quiet
 
 
 def _is_unknown_answer(output: Output) -> bool:
@@ -126,6 +154,7 @@ def _has_unknown_decision(answer: dict[str, object]) -> bool:
             return True
         if isinstance(value, dict) and _has_unknown_decision(value):
             return True
-        if key in (*_DECIDING_FIELDS, "hookSpecificOutput") and isinstance(value, str) and HOLE in value:
+        is_deciding = key in _DECIDING_FIELDS or key == "hookSpecificOutput"
+        if is_deciding and isinstance(value, str) and HOLE in value:
             return True
     return False

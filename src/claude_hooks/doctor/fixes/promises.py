@@ -1,23 +1,23 @@
-"""The two promises that fixes keep, checked for every rule by comparing the set-up before and after.
+"""The two promises that fixes keep, checked by comparing the set-up before and after any fix.
 
 1. No fix brings in an error, or wakes a hook that blocks everything.
 2. No safe fix lets more happen without asking, or changes what a working hook runs.
 
-For the second, a file that the client drops counts as if it loaded. So what stands validly in it may come back, and
-nothing is let in under cover of the dropped file.
+For the second, a file that the client drops counts as if it loaded. So its valid settings may come
+back into force, but a fix cannot add a permission just because the file was dropped.
 """
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from claude_hooks.dispatch.matching.firing import identity
 from claude_hooks.doctor.analysis import hooks
-from claude_hooks.doctor.fixes import behaviour
+from claude_hooks.doctor.fixes import behaviour, same_code
 from claude_hooks.doctor.fixes.approving import may_approve
 from claude_hooks.doctor.fixes.behaviour import Version
+from claude_hooks.doctor.fixes.breach import Breach, changed_hook, name_of, place_of, subjects_of
 from claude_hooks.doctor.fixes.loosening import InForce, Loosening, loosenings
 from claude_hooks.doctor.fixes.state import State
 from claude_hooks.doctor.rule import Finding
@@ -30,31 +30,24 @@ from claude_hooks.spec.keys import MODES_IGNORED_IN_PROJECTS
 _SEARCH_VARIABLES = ("PATH", "PYTHONPATH", "NODE_OPTIONS", "BASH_ENV", "CLAUDE_CODE_SHELL_PREFIX")
 
 
-class Breach(NamedTuple):
-    reason: str
-    """A sentence that starts with "it would"."""
-    subjects: tuple[Hashable, ...] = ()
-    """Where to look first for the fix that is to blame: the origins of hooks, scripts, and places in settings."""
-    finding: Finding | None = None
-    """The new finding, whose own fix may set things right."""
-
-
 def new_errors(before: State, after: State, fixed: list[Finding]) -> Iterator[Breach]:
     """Breaches of the first promise. `fixed` are the findings of `before` whose fixes were made."""
     for name in after.snapshot.failed_rules.keys() - before.snapshot.failed_rules.keys():
         yield Breach(f"it would give a result that the rule {name} fails to check")
     for hook in after.snapshot.hooks:
-        if (blocker := after.blocker(hook)) and not _blocked_already(before, after, hook):
-            reason = f"it would wake {_name(after, hook)}, which blocks everything: {_describe(blocker)}"
-            yield Breach(reason, _subjects(after, hook), blocker)
-    # One that has just been fixed is no excuse for another with the same words.
+        blocker = after.blocker(hook)
+        if blocker and not _blocked_already(before, after, hook):
+            name = name_of(after, hook)
+            reason = f"it would wake {name}, which blocks everything: {_describe(blocker)}"
+            yield Breach(reason, subjects_of(after, hook), blocker)
+    # An error that has just been fixed is no excuse for another with the same message.
     known = Counter(map(_error_key, before.all_findings)) - Counter(map(_error_key, fixed))
     for finding in after.all_findings:
         if finding.severity != "error":
             continue
         known[_error_key(finding)] -= 1
         if known[_error_key(finding)] < 0:
-            subjects = _subjects(after, finding.problem.hook)
+            subjects = subjects_of(after, finding.problem.hook)
             yield Breach(f"it would bring in an error: {_describe(finding)}", subjects, finding)
 
 
@@ -63,30 +56,39 @@ def _error_key(finding: Finding) -> Hashable:
 
 
 def _blocked_already(before: State, after: State, hook: Hook) -> bool:
-    """Another failure may have kept it from getting that far."""
     old = before.counterpart(hook, after)
-    return old is not None and before.blocker(old) is not None and before.failures(old) <= after.failures(hook)
+    if old is None or before.blocker(old) is None:
+        return False
+    # A failure that is now fixed may have kept the hook from getting as far as blocking.
+    return before.failures(old) <= after.failures(hook)
 
 
 def new_risks(before: State, after: State) -> Iterator[Breach]:
     """Breaches of the second promise."""
-    in_force = _in_force(before.whole)
-    for old, new in after.sources_changed_since(before):
-        for loosening in loosenings(old.validation.kept, new.validation.kept, in_force):
-            yield Breach(f"it would {_effect(loosening)}", _places(new, loosening))
-        if old.dropped_by and not new.dropped_by:
-            yield from _sweeping_returns(before, new)
+    yield from _loosened_settings(before, after)
     for hook in before.whole.hooks:
-        if _is_valid(hook) and (why := _why_hook_changes(before, after, hook)):
-            yield Breach(f"it would change {_name(before, hook)}: {why}", _subjects(before, hook))
+        if not _is_valid(hook):
+            continue
+        if why := _why_hook_changes(before, after, hook):
+            yield changed_hook(before, hook, why)
     yield from changed_code(before, after)
     for hook in after.whole.hooks:
         if _is_valid(hook):
             yield from _new_reach(before, after, hook)
 
 
+def _loosened_settings(before: State, after: State) -> Iterator[Breach]:
+    in_force = _in_force(before.whole)
+    for old, new in after.sources_changed_since(before):
+        for loosening in loosenings(old.validation.kept, new.validation.kept, in_force):
+            yield Breach(f"it would {_effect(loosening)}", _places(new, loosening))
+        if old.dropped_by and not new.dropped_by:
+            yield from _risks_of_loading(before, new)
+
+
 def _in_force(snapshot: Snapshot) -> InForce:
-    mode, denied = None, []
+    mode = None
+    denied = []
     for source in snapshot.setup.layers:
         permissions = source.validation.kept.get("permissions", {})
         if not _is_ignored_mode(source, permissions.get("defaultMode")):
@@ -99,8 +101,8 @@ def _is_ignored_mode(source: Source, mode: str | None) -> bool:
     return source.layer in ("project", "local") and mode in MODES_IGNORED_IN_PROJECTS
 
 
-def _sweeping_returns(before: State, source: Source) -> Iterator[Breach]:
-    """What stands in a dropped file, and would do away with more than the file brings back."""
+def _risks_of_loading(before: State, source: Source) -> Iterator[Breach]:
+    """Settings of a dropped file that would take away more protection than the file brings back."""
     settings = source.settings
     mode = lookup(settings, ("permissions", "defaultMode"))
     if mode == "bypassPermissions" and not _is_ignored_mode(source, mode):
@@ -109,14 +111,24 @@ def _sweeping_returns(before: State, source: Source) -> Iterator[Breach]:
         yield Breach('it would load a file that sets "disableAllHooks"')
     if not settings.get("env"):
         return
+    overridden = _overridden_variables(before.whole, settings["env"])
+    for hook in before.whole.derived(hooks.running):
+        for name in overridden:
+            if name in _SEARCH_VARIABLES or name in hooks.code(before.whole, hook):
+                reason = f"it would load a file that changes {name} for {name_of(before, hook)}"
+                yield Breach(reason)
+
+
+def _overridden_variables(snapshot: Snapshot, variables: dict[str, object]) -> list[str]:
+    """Those of the variables that hooks get with another value now."""
     from claude_hooks.settings.merging import javascript_text
 
-    environment = {**before.whole.places.machine.env, **before.whole.setup.merged.get("env", {})}
-    changed = [name for name, value in settings["env"].items() if environment.get(name) != javascript_text(value)]
-    for hook in before.whole.derived(hooks.running):
-        for name in changed:
-            if name in environment and (name in _SEARCH_VARIABLES or name in hooks.code(before.whole, hook)):
-                yield Breach(f"it would load a file that changes {name} for {_name(before, hook)}")
+    environment = {**snapshot.places.machine.env, **snapshot.setup.merged.get("env", {})}
+    return [
+        name
+        for name, value in variables.items()
+        if name in environment and environment[name] != javascript_text(value)
+    ]
 
 
 def _is_valid(hook: Hook) -> bool:
@@ -142,19 +154,24 @@ def _why_hook_changes(before: State, after: State, hook: Hook) -> str | None:
         return "it would no longer run"
     if _is_on(before.whole, hook) and not _is_on(after.whole, fixed):
         return "it would be switched off"
-    old, new = Version(before.whole, hook), Version(after.whole, fixed)
-    if why := behaviour.why_does_less(old, new):
+    if why := behaviour.why_does_less(Version(before.whole, hook), Version(after.whole, fixed)):
         return why
     if hook.source.dropped_by:
         return None
-    replaced_before = before.whole.derived(_replacing_copies).get(id(hook.handler), [])
-    known_copies = set(map(before.origin, replaced_before))
+    return _why_copy_does_less(before, after, hook, fixed)
+
+
+def _why_copy_does_less(before: State, after: State, hook: Hook, fixed: Hook) -> str | None:
+    """A fix can make a hook the duplicate of a later one, which the client then runs instead."""
+    old_copies = before.whole.derived(_replacing_copies).get(id(hook.handler), [])
+    known_origins = set(map(before.origin, old_copies))
     for copy in after.whole.derived(_replacing_copies).get(id(fixed.handler), []):
+        if after.origin(copy) in known_origins:
+            continue
         # The copy takes over only for the calls that both match.
-        if after.origin(copy) not in known_copies:
-            same_calls = Version(after.whole, copy._replace(group=hook.group))
-            if why := behaviour.why_does_less(old, same_calls):
-                return f"the copy at {_place(after, copy)} would run in its place, and {why}"
+        on_same_calls = Version(after.whole, copy._replace(group=hook.group))
+        if why := behaviour.why_does_less(Version(before.whole, hook), on_same_calls):
+            return f"the copy at {place_of(after, copy)} would run in its place, and {why}"
     return None
 
 
@@ -173,48 +190,54 @@ def _replacing_copies(snapshot: Snapshot) -> dict[int, list[Hook]]:
 
 
 def _new_reach(before: State, after: State, hook: Hook) -> Iterator[Breach]:
-    new = Version(after.whole, hook)
-    earlier = before.counterpart(hook, after)
-    is_untouched = False
-    if earlier is not None and _is_valid(earlier):
-        was_switched_off = not earlier.source.dropped_by and not _is_on(before.whole, earlier)
-        is_switched_on = was_switched_off and _is_on(after.whole, hook)
-        is_untouched = not is_switched_on and behaviour.is_untouched(Version(before.whole, earlier), new)
+    """How a hook that is valid after the fixes gets to decide on more than it should."""
+    old = before.counterpart(hook, after)
+    if old is not None and _is_valid(old):
+        if _runs_as_before(Version(before.whole, old), Version(after.whole, hook)):
+            return
     elif _is_marked_off(hook):
-        yield Breach(f"it would wake {_name(after, hook)}, which is marked as disabled", _subjects(after, hook))
-    if not is_untouched and may_approve(after.whole, hook):
-        reason = f"it would let {_name(after, hook)}, which may answer allow, decide on more calls"
-        yield Breach(reason, _subjects(after, hook))
+        reason = f"it would wake {name_of(after, hook)}, which is marked as disabled"
+        yield Breach(reason, subjects_of(after, hook))
+    if may_approve(after.whole, hook):
+        name = name_of(after, hook)
+        reason = f"it would let {name}, which may answer allow, decide on more calls"
+        yield Breach(reason, subjects_of(after, hook))
+
+
+def _runs_as_before(old: Version, new: Version) -> bool:
+    was_switched_off = not old.hook.source.dropped_by and not _is_on(old.snapshot, old.hook)
+    if was_switched_off and _is_on(new.snapshot, new.hook):
+        return False
+    return behaviour.is_untouched(old, new)
 
 
 def _is_marked_off(hook: Hook) -> bool:
     """The client ignores these fields, but they say what the author wants."""
-    return any(part.get("enabled") is False or part.get("disabled") is True for part in (hook.group, hook.handler))
+    parts = (hook.group, hook.handler)
+    return any(part.get("enabled") is False or part.get("disabled") is True for part in parts)
 
 
 def changed_code(before: State, after: State) -> Iterator[Breach]:
-    """The part of the second promise that also holds for a hook that does not run yet, as a later fix may wake it."""
+    """The part of the second promise that is about a hook's code.
+
+    It also holds for a hook that does not run yet, since a later fix may wake it.
+    """
     for hook in before.whole.hooks:
         if fixed := after.counterpart(hook, before):
             yield from _changed_code_of(before, after, hook, fixed)
 
 
 def _changed_code_of(before: State, after: State, hook: Hook, fixed: Hook) -> Iterator[Breach]:
-    old, new = Version(before.whole, hook), Version(after.whole, fixed)
-    if why := behaviour.why_runs_other_code(old, new):
-        yield Breach(f"it would change {_name(before, hook)}: {why}", _subjects(before, hook))
-    if behaviour.replaces_fallback(old, new):
-        reason = f"it would change {_name(before, hook)}: what follows its || would no longer run"
-        yield Breach(reason, _subjects(before, hook))
-    for script in behaviour.scripts_made_executable(old, new):
-        if behaviour.is_kept_off(before.whole, script):
-            yield Breach(f"it would switch on {script.name}, which a hook runs only if it is executable", (script,))
-
-
-def _subjects(state: State, hook: Hook | None) -> tuple[Hashable, ...]:
-    if hook is None:
-        return ()
-    return state.origin(hook), *hooks.scripts(state.whole, hook)
+    old = Version(before.whole, hook)
+    new = Version(after.whole, fixed)
+    if why := same_code.why_runs_other_code(old, new):
+        yield changed_hook(before, hook, why)
+    if same_code.replaces_fallback(old, new):
+        yield changed_hook(before, hook, "what follows its || would no longer run")
+    for script in same_code.scripts_made_executable(old, new):
+        if same_code.is_kept_off(before.whole, script):
+            reason = f"it would switch on {script.name}, which a hook runs only if it is executable"
+            yield Breach(reason, subjects=(script,))
 
 
 def _places(source: Source, loosening: Loosening) -> tuple[tuple[Path, JsonPath], ...]:
@@ -236,11 +259,3 @@ def _effect(loosening: Loosening) -> str:
 
 def _describe(finding: Finding) -> str:
     return f"{finding.problem.message} [{finding.rule.name}]"
-
-
-def _name(state: State, hook: Hook) -> str:
-    return f"the {hook.event} hook at {_place(state, hook)}"
-
-
-def _place(state: State, hook: Hook) -> str:
-    return f"{state.snapshot.places.show(hook.source.path)}:{hook.line}"

@@ -1,14 +1,15 @@
 """Making as many fixes as keep the promises, and finding the ones that do not."""
 
 import gc
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor.fixes.applying import apply_to_file, fix_of
+from claude_hooks.doctor.fixes.breach import Breach
 from claude_hooks.doctor.fixes.fixable import fixable
-from claude_hooks.doctor.fixes.promises import Breach, changed_code, new_errors, new_risks
+from claude_hooks.doctor.fixes.promises import changed_code, new_errors, new_risks
 from claude_hooks.doctor.fixes.state import State
 from claude_hooks.doctor.rule import Finding
 from claude_hooks.doctor.snapshot import Look
@@ -16,12 +17,15 @@ from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.edits import Rename
 
 _MOST_ROUNDS = 24
-"""One fix uncovers the next: a comma, then a flat handler, then its quoting, then the script's mode."""
+"""One fix uncovers the next: a comma, a flat handler, its quoting, and then the script's mode."""
 _MOST_FOLLOW_UPS = 6
-_LARGE = 500
-"""Hooks and findings."""
+"""The longest chain of fixes for uncovered errors that still counts as one step."""
+_BASE_SIZE = 50
+"""Sizes are in hooks and findings. However small a set-up is, checking it takes some time."""
+_LARGE_SIZE = 500
+"""Above this size, old snapshots are freed before each step."""
 _SEARCH_BUDGET = 20_000
-"""Hooks and findings, summed over the trials that fail. After that, fixes that fail together are held back together."""
+"""The sum of the sizes of failed steps, after which fixes that fail together are held together."""
 
 
 class Applied(NamedTuple):
@@ -32,35 +36,59 @@ class Applied(NamedTuple):
 class _Hold(NamedTuple):
     reason: str
     fixes_made: int
-    """By the time that this one was held back."""
+    """How many had been made when this one was held back."""
+
+
+class _Step(NamedTuple):
+    """Some fixes, tried on a copy of the plan."""
+
+    plan: Plan
+    state: State
+    applied: list[Applied]
+    breaches: list[Breach]
 
 
 class Search:
-    """Each step is tried on a copy of the plan, and kept only if the set-up passes the comparison with the last."""
+    """Each step is tried on a copy of the plan, and kept only if it breaks no promise."""
 
-    def __init__(self, plan: Plan, state: State, look: Look, is_chosen: Callable[[Hashable], bool]) -> None:
+    def __init__(
+        self, plan: Plan, state: State, look: Look, is_chosen: Callable[[Hashable], bool]
+    ) -> None:
         """`is_chosen` says, by a finding's identity, whether its fix is wanted."""
-        self.plan, self.state = plan, state
+        self.plan = plan
+        self.state = state
         self.applied: list[Applied] = []
-        self._look, self._is_chosen = look, is_chosen
+        self._look = look
+        self._is_chosen = is_chosen
         self._unsafe = False
         self._holds: dict[Hashable, _Hold] = {}
         self._budget = _SEARCH_BUDGET
 
     def run(self, unsafe: bool) -> list[tuple[Finding, str]]:
         """Go on until no fix is left. Returns those that are held back, each with the reason."""
-        self._unsafe, self._budget, self._holds = unsafe, _SEARCH_BUDGET, {}
+        self._unsafe = unsafe
+        self._budget = _SEARCH_BUDGET
+        self._holds = {}
         for _ in range(_MOST_ROUNDS):
-            offered = set(map(self.state.identity, self._offered()))
-            pending = offered - self._holds.keys()
-            if not pending and self._budget > 0:
-                # What stood in the way of a fix may have been fixed since.
-                pending = {each for each in offered if self._holds[each].fixes_made < len(self.applied)}
+            pending = self._pending()
             if not pending:
                 break
             self._settle(pending)
-        holds = ((finding, self._holds.get(self.state.identity(finding))) for finding in self._offered())
-        return [(finding, hold.reason) for finding, hold in holds if hold]
+        held = []
+        for finding in self._offered():
+            if hold := self._holds.get(self.state.identity(finding)):
+                held.append((finding, hold.reason))
+        return held
+
+    def _pending(self) -> set[Hashable]:
+        """The identities of the findings whose fixes are to be tried next."""
+        offered = set(map(self.state.identity, self._offered()))
+        untried = offered - self._holds.keys()
+        if untried or self._budget <= 0:
+            return untried
+        # What stood in the way of a fix may have been fixed since.
+        fixes_made = len(self.applied)
+        return {identity for identity in offered if self._holds[identity].fixes_made < fixes_made}
 
     def _offered(self) -> list[Finding]:
         state = self.state
@@ -68,7 +96,7 @@ class Search:
         return [finding for finding in offered if self._is_chosen(state.identity(finding))]
 
     def _settle(self, wanted: set[Hashable]) -> None:
-        """Make those of these fixes that pass, as far as one round can, and hold back those that do not."""
+        """Make the wanted fixes that pass, as far as one round can. Hold back those that fail."""
         state = self.state
         findings = [finding for finding in self._offered() if state.identity(finding) in wanted]
         for identity in wanted:
@@ -79,15 +107,21 @@ class Search:
             for identity in wanted - self._holds.keys():
                 self._hold(identity, "it would change nothing")
             return
-        breaches = self._keep_if_sound(plan, made)
-        if not breaches:
-            return
-        self._budget -= _size(state)
-        suspects = _suspects(state, made, breaches)
-        identities = list(dict.fromkeys(map(state.identity, made)))
+        step = self._complete_step(plan, made)
+        if step.breaches:
+            self._budget -= _size(state)
+            self._narrow_down(made, step.breaches)
+        else:
+            self.plan.adopt(step.plan)
+            self.state = step.state
+            self.applied += step.applied
+
+    def _narrow_down(self, made: list[Finding], breaches: list[Breach]) -> None:
+        """These fixes break a promise together. Find out which of them are to blame."""
+        identities = list(dict.fromkeys(map(self.state.identity, made)))
         if len(identities) == 1:
             self._hold(identities[0], breaches[0].reason)
-        elif suspects:
+        elif suspects := _suspects(self.state, made, breaches):
             self._settle_suspects(identities, suspects)
         elif self._budget > 0:
             middle = len(identities) // 2
@@ -110,71 +144,87 @@ class Search:
         self._holds[identity] = _Hold(reason, len(self.applied))
 
     def _apply(self, plan: Plan, state: State, findings: list[Finding]) -> list[Finding]:
-        """Returns the findings whose fixes were made. Those whose file cannot be written are held back."""
+        """Returns the findings that were fixed. Those in an unwritable file are held back."""
         by_file: dict[Path, list[Finding]] = {}
         for finding in findings:
             by_file.setdefault(fix_of(finding).file, []).append(finding)
         made: list[Finding] = []
-        for path, own in by_file.items():
+        for path, in_file in by_file.items():
             try:
-                made += apply_to_file(plan, state.snapshot, path, own)
+                made += apply_to_file(plan, state.snapshot, path, in_file)
             except CommandError as error:
-                for finding in own:
+                for finding in in_file:
                     self._hold(state.identity(finding), str(error).removeprefix(f"{path}: "))
         return made
 
-    def _keep_if_sound(self, plan: Plan, made: list[Finding]) -> list[Breach]:
-        """Go on from this plan unless it breaks a promise."""
+    def _complete_step(self, plan: Plan, made: list[Finding]) -> _Step:
+        """Check a plan that has these fixes against the promises.
+
+        A fix may uncover an error that has a fix of its own. They then count as one step.
+        """
         before = self.state
-        if _size(before) > _LARGE:
-            # The entry point turns the collector off, and each snapshot is a cycle.
+        if _size(before) > _LARGE_SIZE:
+            # The entry point turns the collector off, and each snapshot is a reference cycle.
             gc.collect()
-        applied = [Applied(before.identity(finding), finding) for finding in made]
+        applied = _as_applied(before, made)
         after = before.followed_by(self._look(plan))
         errors = list(new_errors(before, after, made))
         risks: list[Breach] = []
-        # A fix may uncover an error that has a fix of its own. They then count as one step.
         for _ in range(_MOST_FOLLOW_UPS):
-            uncovered = {id(breach.finding) for breach in errors}
-            findings = [finding for finding in after.findings if id(finding) in uncovered]
             plan = plan.copy()
-            followed = self._apply(plan, after, fixable(after.snapshot, findings, self._unsafe))
-            if not followed:
+            follow_ups = self._apply(plan, after, self._fixable_errors(after, errors))
+            if not follow_ups:
                 break
-            applied += [Applied(after.identity(finding), finding) for finding in followed]
-            between, after = after, after.followed_by(self._look(plan))
+            applied += _as_applied(after, follow_ups)
+            between = after
+            after = between.followed_by(self._look(plan))
             errors = list(new_errors(before, after, made))
             if not self._unsafe:
-                # A hook that the first fix brought to light has nothing to be compared with in `before`.
+                # A hook that the first fix uncovered has no counterpart in `before`.
                 risks += changed_code(between, after)
         if not self._unsafe:
             risks += new_risks(before, after)
-        if errors or risks:
-            return errors + risks
-        self.plan.adopt(plan)
-        self.state = after
-        self.applied += applied
-        return []
+        return _Step(plan, after, applied, breaches=errors + risks)
+
+    def _fixable_errors(self, state: State, errors: list[Breach]) -> list[Finding]:
+        uncovered = {id(breach.finding) for breach in errors}
+        findings = [finding for finding in state.findings if id(finding) in uncovered]
+        return fixable(state.snapshot, findings, self._unsafe)
+
+
+def _as_applied(state: State, findings: list[Finding]) -> list[Applied]:
+    return [Applied(state.identity(finding), finding) for finding in findings]
 
 
 def _size(state: State) -> int:
-    # However small a set-up is, each look at it has its price.
-    return 50 + len(state.snapshot.hooks) + len(state.all_findings)
+    return _BASE_SIZE + len(state.snapshot.hooks) + len(state.all_findings)
 
 
 def _suspects(state: State, made: list[Finding], breaches: list[Breach]) -> dict[Hashable, str]:
-    """The fixes that touch what a breach is about, each with its reason. This only shortens the search."""
-    reasons = {subject: breach.reason for breach in reversed(breaches) for subject in breach.subjects}
+    """The fixes that touch what a breach is about, each with its reason.
+
+    This only shortens the search.
+    """
+    reasons: dict[Hashable, str] = {}
+    for breach in breaches:
+        for subject in breach.subjects:
+            reasons.setdefault(subject, breach.reason)
     suspects: dict[Hashable, str] = {}
     for finding in made:
-        fix = fix_of(finding)
-        touched: list[Hashable] = [fix.file]
-        if finding.problem.hook:
-            touched.append(state.origin(finding.problem.hook))
-        for edit in fix.edits:
-            path = (*edit.path[:-1], edit.key) if isinstance(edit, Rename) else edit.path
-            touched.append((fix.file, path))
-        for subject in touched:
+        for subject in _touched_subjects(state, finding):
             if subject in reasons:
                 suspects.setdefault(state.identity(finding), reasons[subject])
     return suspects
+
+
+def _touched_subjects(state: State, finding: Finding) -> Iterator[Hashable]:
+    """What a finding's fix touches, in the terms of `Breach.subjects`."""
+    fix = fix_of(finding)
+    yield fix.file
+    if finding.problem.hook:
+        yield state.origin(finding.problem.hook)
+    for edit in fix.edits:
+        if isinstance(edit, Rename):
+            yield fix.file, (*edit.path[:-1], edit.key)
+        else:
+            yield fix.file, edit.path

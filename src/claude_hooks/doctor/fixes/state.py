@@ -1,4 +1,4 @@
-"""A diagnosis at one point between fixes, whose hooks and findings can be followed to the next."""
+"""A diagnosis at one point between fixes, whose hooks and findings can be traced to the next."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
@@ -15,7 +15,8 @@ from claude_hooks.jsontext.document import JsonPath
 from claude_hooks.settings.source import Hook, Source
 
 _Address = tuple[Path, JsonPath]
-# A fix changes a hook's text or its place, so each of these is tried in turn on the hooks that are left.
+# A fix changes a hook's text or its place, so each of these is tried in turn on the hooks that are
+# left. The last pairs them in their order.
 _WAYS_TO_RECOGNISE: tuple[Callable[[Hook], Hashable], ...] = (
     lambda hook: hook.id,
     lambda hook: hook.path,
@@ -33,13 +34,17 @@ class State:
         """`findings` are those of the snapshot, if it has been diagnosed already."""
         self.snapshot = snapshot
         self.findings = diagnose(snapshot) if findings is None else findings
-        # Also those that are switched off, which do the same harm. Fixes are checked without trial runs.
-        self.all_findings = [finding for finding in snapshot.findings if not finding.problem.is_from_trial]
-        self._origins: dict[_Address, Hashable] = {_address(hook): _address(hook) for hook in self.whole.hooks}
+        # These include the findings that are switched off, which do the same harm. Those from trial
+        # runs are left out, because fixes are checked without running anything.
+        self.all_findings = [
+            finding for finding in snapshot.findings if not finding.problem.is_from_trial
+        ]
+        addresses = map(_address, self.whole.hooks)
+        self._origins: dict[_Address, Hashable] = {address: address for address in addresses}
 
     @cached_property
     def whole(self) -> Snapshot:
-        """With the files that `lint` was not asked about, whose hooks a fix can affect all the same."""
+        """The snapshot plus the files that `lint` was not asked about, which a fix can affect."""
         setup = self.snapshot.setup
         if self.snapshot.sources == setup.sources:
             return self.snapshot
@@ -66,7 +71,7 @@ class State:
         return {self.origin(hook): hook for hook in self.whole.hooks}
 
     def identity(self, finding: Finding) -> Hashable:
-        """Names a finding in the same way."""
+        """Names a finding in all the states that follow from one another."""
         problem = finding.problem
         place: Hashable = None
         if problem.hook:
@@ -77,18 +82,18 @@ class State:
 
     @cached_property
     def _by_subject(self) -> dict[Hashable, list[Finding]]:
-        """By the hook, or else the file, that they are about."""
-        found: dict[Hashable, list[Finding]] = {}
+        """The findings by the hook, or else the file, that they are about."""
+        findings: dict[Hashable, list[Finding]] = {}
         for finding in self.all_findings:
-            hook, file, fix = finding.problem.hook, finding.problem.where.file, finding.problem.fix
-            if hook and file == hook.source.path:
-                found.setdefault(_address(hook), []).append(finding)
+            problem = finding.problem
+            if problem.hook and problem.where.file == problem.hook.source.path:
+                findings.setdefault(_address(problem.hook), []).append(finding)
             else:
-                found.setdefault(file, []).append(finding)
-            if fix and fix.make_executable:
-                # Told at one hook, but true for all that run the script.
-                found.setdefault(fix.file, []).append(finding)
-        return found
+                findings.setdefault(problem.where.file, []).append(finding)
+            if problem.fix and problem.fix.make_executable:
+                # It is reported at one hook, but holds for all that run the script.
+                findings.setdefault(problem.fix.file, []).append(finding)
+        return findings
 
     def about(self, hook: Hook) -> list[Finding]:
         subjects = (_address(hook), *hooks.scripts(self.whole, hook))
@@ -99,35 +104,47 @@ class State:
         return {finding.rule.name for finding in self._breaking(hook)}
 
     def _breaking(self, hook: Hook) -> list[Finding]:
-        return [each for each in self.about(hook) if each.problem.effect in BREAKS_HOOK and each.severity != "note"]
+        return [
+            finding
+            for finding in self.about(hook)
+            if finding.problem.effect in BREAKS_HOOK and finding.severity != "note"
+        ]
 
     def sources_changed_since(self, before: "State") -> Iterator[tuple[Source, Source]]:
         """Each as it was and as it is."""
         earlier = {source.path: source for source in before.whole.sources}
         for source in self.whole.sources:
-            if (old := earlier.get(source.path)) and old.text != source.text:
+            old = earlier.get(source.path)
+            if old and old.text != source.text:
                 yield old, source
 
     def revived_since(self, before: "State") -> Iterator[Hook]:
         """The hooks that work now, and did not before, or not always."""
         for hook in self.snapshot.derived(hooks.running):
-            old, left = before.counterpart(hook, self), self.failures(hook)
             if any(finding.severity == "error" for finding in self._breaking(hook)):
                 continue
-            if not old or not hooks.is_running(before.whole, old) or before.failures(old) - left:
+            old = before.counterpart(hook, self)
+            if old is None or not hooks.is_running(before.whole, old):
+                yield hook
+                continue
+            fixed_failures = before.failures(old) - self.failures(hook)
+            if fixed_failures:
                 yield hook
 
     def blocker(self, hook: Hook) -> Finding | None:
         """The finding that says that this hook blocks every call."""
         for finding in self.about(hook):
+            if finding.problem.effect != "blocks-everything":
+                continue
             # A finding in a script may be that of another hook, which shares it.
-            is_own = finding.problem.hook is hook or can_block(hook)
-            if finding.problem.effect == "blocks-everything" and is_own and hooks.is_running(self.whole, hook):
+            applies = finding.problem.hook is hook or can_block(hook)
+            if applies and hooks.is_running(self.whole, hook):
                 return finding
         return None
 
 
 def _pairs(earlier: list[Hook], later: list[Hook]) -> Iterator[tuple[Hook, Hook]]:
+    """Each hook that is there before and after some fixes, as it was and as it is."""
     for key in _WAYS_TO_RECOGNISE:
         waiting: dict[Hashable, deque[Hook]] = {}
         for hook in earlier:

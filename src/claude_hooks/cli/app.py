@@ -29,11 +29,13 @@ _COMMANDS = {
     "undo": "manage:undo",
     "doctor": "doctor:doctor",
     "lint": "doctor:lint",
-    "rules": "doctor:rules",
+    "rules": "rules:rules",
     "explain": "explain:explain",
     "test": "trial:test",
     "config": "config:app",
 }
+_INTERRUPTED_EXIT_CODE = 130
+"""What a shell gives for a program that Ctrl-C ended."""
 
 
 def _show_version(asked: bool) -> None:
@@ -42,12 +44,15 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _root(
-    context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
+Version = Annotated[
+    bool,
+    typer.Option(
+        "--version", callback=_show_version, is_eager=True, help="Show the version and exit."
+    ),
+]
+
+
+def _root(context: typer.Context, version: Version = False) -> None:
     """Install, explain, test and repair Claude Code hooks and settings.
 
     Without a command, on a terminal, starts the wizard.
@@ -62,13 +67,24 @@ def _root(
     init()
 
 
+def _commands_needed(asked: str) -> list[str]:
+    if asked in _COMMANDS:
+        return [asked]
+    if asked == "--version":
+        return []
+    return list(_COMMANDS)
+
+
 def build(asked: str = "") -> typer.Typer:
+    """`asked` is the first argument on the command line."""
     # Plain help, because drawing it with rich takes longer than any command.
     app = typer.Typer(
-        rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(invoke_without_command=True)(_root)
-    for name in [asked] if asked in _COMMANDS else [] if asked == "--version" else _COMMANDS:
+    for name in _commands_needed(asked):
         module, _, attribute = _COMMANDS[name].partition(":")
         command = getattr(importlib.import_module(f"claude_hooks.cli.{module}"), attribute)
         if isinstance(command, typer.Typer):
@@ -79,35 +95,55 @@ def build(asked: str = "") -> typer.Typer:
 
 
 def run() -> int:
-    # They are None when the caller has closed them.
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-            # Into a pipe, such as the terminal of Git Bash, Python would write the old code page of Windows.
-            if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    """Run the command line, and turn whatever ends it into an exit code."""
+    _prepare_streams()
     try:
-        try:
-            # On Windows typer would expand `$NAME`, `~` and `*`, and so write a secret's value into the settings.
-            build(*sys.argv[1:2])(prog_name="claude-hooks", windows_expand_args=False)
-        finally:
-            sys.stdout.flush()
+        _run_command()
     except SystemExit as done:
         return int(done.code or 0)
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED_EXIT_CODE
     except BrokenPipeError:
         return 1
     except CommandError as error:
         return _fail(str(error), error.exit_code)
     except OSError as error:
-        return _fail(f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error), 1)
+        return _fail(_describe_os_error(error), exit_code=1)
     except Exception as error:
         with contextlib.suppress(OSError):
             say_bugs([describe_bug(error)])
         return BUG_EXIT_CODE
     return 0
+
+
+def _prepare_streams() -> None:
+    # They are None when the caller has closed them.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        stream.reconfigure(errors="backslashreplace")
+        # Into a pipe, such as the terminal of Git Bash, Python would write the old code page of
+        # Windows.
+        if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _run_command() -> None:
+    try:
+        app = build(*sys.argv[1:2])
+        # On Windows typer would expand `$NAME`, `~` and `*`, and so write a secret's value into
+        # the settings.
+        app(prog_name="claude-hooks", windows_expand_args=False)
+    finally:
+        sys.stdout.flush()
+
+
+def _describe_os_error(error: OSError) -> str:
+    if error.filename:
+        return f"{os.fsdecode(error.filename)}: {error.strerror}"
+    return str(error)
 
 
 def _fail(message: str, exit_code: int) -> int:

@@ -6,10 +6,12 @@ from claude_hooks.settings.places import Machine, Places
 def templates(incomplete: str) -> list[str]:
     from claude_hooks.install.templates.catalogue import template_folders
 
-    return [name for name in template_folders(Places.find(Machine.detect())) if name.startswith(incomplete)]
+    names = template_folders(Places.find(Machine.detect()))
+    return [name for name in names if name.startswith(incomplete)]
 
 
 def hooks(incomplete: str) -> list[tuple[str, str]]:
+    """Each name or id, with the text that the shell shows beside it."""
     from claude_hooks.install.naming import unambiguous_script_names
     from claude_hooks.install.scope import readable_scopes
     from claude_hooks.report.hooks import short_action
@@ -21,9 +23,12 @@ def hooks(incomplete: str) -> list[tuple[str, str]]:
     for scope in scopes:
         for hook in scope.hooks:
             template = scope.template_of(hook)
-            offered[hook.id] = one_line(f"{hook.event} {template or short_action(hook, 40)}", 60)
-            offered |= {template: "template"} if template else {}
-    return [(word, text) for word, text in offered.items() if word.startswith(incomplete) and word.isprintable()]
+            name = template or short_action(hook, width=40)
+            offered[hook.id] = one_line(f"{hook.event} {name}", width=60)
+            if template:
+                offered[template] = "template"
+    words = [word for word in offered if word.startswith(incomplete) and word.isprintable()]
+    return [(word, offered[word]) for word in words]
 
 
 def keys(incomplete: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The commands that check: doctor, lint and rules."""
+"""The commands that check: doctor and lint."""
 
 import contextlib
 import os
@@ -6,12 +6,13 @@ import sys
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Literal, NoReturn
+from typing import Annotated, Literal, NamedTuple
 
 import typer
 
 from claude_hooks.cli import options
-from claude_hooks.doctor.engine import all_rules, diagnose
+from claude_hooks.cli.options import flag
+from claude_hooks.doctor.engine import diagnose
 from claude_hooks.doctor.snapshot import Look, Snapshot
 from claude_hooks.errors import BUG_EXIT_CODE, CommandError, UsageError
 from claude_hooks.files import Files
@@ -21,19 +22,41 @@ from claude_hooks.report.links import warn_of_unread_links
 from claude_hooks.report.progress import waiting
 from claude_hooks.settings.places import Machine, Places
 from claude_hooks.settings.setup import Setup
-from claude_hooks.wording import count, did_you_mean
+from claude_hooks.wording import count
 
-Fix = Annotated[bool, typer.Option("--fix", help="Apply the fixes that have one meaning and loosen nothing.")]
-UnsafeFixes = Annotated[bool, typer.Option("--unsafe-fixes", help="Also guess, discard text, and let more happen.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Exit with 1 on a warning too.")]
-Format = Annotated[Literal["text", "json", "sarif", "github"], typer.Option("--format", help="The form of the output.")]
+Fix = Annotated[bool, flag("--fix", "Apply the fixes that have one meaning and loosen nothing.")]
+UnsafeFixes = Annotated[
+    bool, flag("--unsafe-fixes", "Also guess, discard text, and let more happen.")
+]
+Run = Annotated[bool, flag("--run", "Also run each command hook on harmless sample inputs.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before running the hooks.")]
+Strict = Annotated[bool, flag("--strict", "Exit with 1 on a warning too.")]
+Format = Annotated[
+    Literal["text", "json", "sarif", "github"],
+    typer.Option("--format", help="The form of the output."),
+]
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[PATH]...", help="Files or trees. The default is the project."),
+]
+AsScope = Annotated[
+    options.ScopeName | None,
+    typer.Option("--scope", help="Check the named files as settings of this scope."),
+]
+
+
+class _FixOptions(NamedTuple):
+    unsafe: bool
+    dry_run: bool
+    follow_links: bool
+    form: str
 
 
 def doctor(
     fix: Fix = False,
     unsafe_fixes: UnsafeFixes = False,
-    run: Annotated[bool, typer.Option("--run", help="Also run each command hook on harmless sample inputs.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before running the hooks.")] = False,
+    run: Run = False,
+    yes: Yes = False,
     strict: Strict = False,
     dry_run: options.DryRun = False,
     follow_links: options.FollowLinks = False,
@@ -46,22 +69,32 @@ def doctor(
 
     Without --run, nothing that the project supplies is executed.
     """
+    from claude_hooks.report.layers import say_layers
+
     setup = options.load_setup(project, settings)
-    places, flag = setup.places, setup.flag
+    places = setup.places
+    flag_file = setup.flag
+
+    def look(files: Files) -> Snapshot:
+        return Snapshot(Setup(places, files, flag_file))
+
     if fix or unsafe_fixes:
-        _fix(places, lambda files: Snapshot(Setup(places, files, flag)), unsafe_fixes, dry_run, follow_links, form)
-        setup = Setup(places, flag=flag)
+        _fix(places, look, _FixOptions(unsafe_fixes, dry_run, follow_links, form))
+        setup = Setup(places, flag=flag_file)
     snapshot = Snapshot(setup, run=run)
     if form == "text":
-        findings.say_layers(snapshot)
+        say_layers(snapshot)
     if run:
         _announce_trials(snapshot, ask=not yes)
     with waiting("Running" if run else "Checking"):
-        report = findings.report_of(snapshot, diagnose(snapshot), form == "text", follow_links=follow_links)
+        report = findings.report_of(
+            snapshot, diagnose(snapshot), excerpts=form == "text", follow_links=follow_links
+        )
     warn_of_unread_links(snapshot.files)
     if run:
         _tell_times(snapshot)
-    _finish(report, "doctor", form, strict, places, cache(places.show))
+    _say_report(report, "doctor", form, places, show=cache(places.show))
+    raise typer.Exit(_exit_code(report, strict))
 
 
 def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
@@ -69,7 +102,8 @@ def _announce_trials(snapshot: Snapshot, ask: bool) -> None:
     from claude_hooks.report.hooks import describe
 
     hooks = hooks_to_run(snapshot)
-    terminal.remark(f"Running {count(len(hooks), 'hook')} on sample inputs, with your rights{':' if hooks else '.'}")
+    announcement = f"Running {count(len(hooks), 'hook')} on sample inputs, with your rights"
+    terminal.remark(announcement + (":" if hooks else "."))
     for hook in hooks:
         terminal.remark(f"  {describe(hook)}")
     can_ask = ask and sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()
@@ -88,9 +122,7 @@ def _tell_times(snapshot: Snapshot) -> None:
 
 
 def lint(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or trees. The default is the project.")
-    ] = None,
+    paths: Paths = None,
     fix: Fix = False,
     unsafe_fixes: UnsafeFixes = False,
     strict: Strict = False,
@@ -98,9 +130,7 @@ def lint(
     follow_links: options.FollowLinks = False,
     form: Format = "text",
     project: options.Project = None,
-    scope: Annotated[
-        options.ScopeName | None, typer.Option("--scope", help="Check the named files as settings of this scope.")
-    ] = None,
+    scope: AsScope = None,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Check files or trees, the same on every machine.
@@ -111,33 +141,56 @@ def lint(
     from claude_hooks.cli.linting import Options, check_each, joined
     from claude_hooks.doctor.targets import targets
 
-    places = Places.find(Machine.detect(), project) if paths else options.find_places(project)
-    named = [Path(os.path.abspath(path)) for path in paths or [places.project]]
-    missing = dict.fromkeys(path for path in named if not os.path.lexists(path))
-    check = partial(check_each, options=Options(scope, form == "text", follow_links))
-    reports = check(targets(path for path in named if path not in missing))
-    fixable = []
+    if paths:
+        places = Places.find(Machine.detect(), project)
+    else:
+        places = options.find_places(project)
+        paths = [places.project]
+    existing, missing = _split_by_existence(paths)
+    lint_options = Options(layer=scope, excerpts=form == "text", follow_links=follow_links)
+    reports = check_each(targets(existing), lint_options)
+    fixed = []
     if fix or unsafe_fixes:
-        fixable = [target for target, report in reports.items() if _has_fix_to_tell_of(report, unsafe_fixes)]
-    for target in fixable:
+        fix_options = _FixOptions(unsafe_fixes, dry_run, follow_links, form)
         # The history is all that comes from this machine, so that `undo` works.
-        own = Places.at(Machine(state_dir=places.machine.state_dir), target.root)
-        _fix(own, partial(target.look, layer=scope), unsafe_fixes, dry_run, follow_links, form)
+        machine = Machine(state_dir=places.machine.state_dir)
+        for target, report in reports.items():
+            if _has_fix_to_tell_of(report, unsafe_fixes):
+                _fix(
+                    Places.at(machine, target.root), partial(target.look, layer=scope), fix_options
+                )
+                fixed.append(target)
     for path in missing:
         terminal.remark(terminal.Styled("error: ", "red"), f"{path}: no such file or folder")
-    report = joined((reports | check(fixable)).values())
-    _finish(report, "lint", form, strict, places, partial(_from, Path.cwd()), exit_code=2 if missing else 0)
+    reports |= check_each(fixed, lint_options)
+    report = joined(reports.values())
+    _say_report(report, "lint", form, places, show=partial(_relative_to, Path.cwd()))
+    raise typer.Exit(_exit_code(report, strict, has_missing_path=bool(missing)))
+
+
+def _split_by_existence(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """The absolute paths of those that exist, and of those that do not."""
+    existing = []
+    missing = []
+    for path in dict.fromkeys(map(os.path.abspath, paths)):
+        if os.path.lexists(path):
+            existing.append(Path(path))
+        else:
+            missing.append(Path(path))
+    return existing, missing
 
 
 def _has_fix_to_tell_of(report: findings.Report, unsafe: bool) -> bool:
-    return any(row.fixable == "safe" or row.held_back or (row.fixable and unsafe) for row in report.rows)
+    """Whether fixing would change something, or give a reason for holding back."""
+    grades = ("safe", "unsafe") if unsafe else ("safe",)
+    return any(row.fixable in grades or row.held_back for row in report.rows)
 
 
-def _from(folder: Path, path: Path) -> str:
+def _relative_to(folder: Path, path: Path) -> str:
     return str(path).removeprefix(f"{folder}{os.sep}")
 
 
-def _fix(places: Places, look: Look, unsafe: bool, dry_run: bool, follow_links: bool, form: str) -> None:
+def _fix(places: Places, look: Look, fixing: _FixOptions) -> None:
     from claude_hooks.cli.writing import changing
     from claude_hooks.doctor.fixes.planning import plan_fixes
     from claude_hooks.report.fixes import describe_fixes
@@ -149,22 +202,18 @@ def _fix(places: Places, look: Look, unsafe: bool, dry_run: bool, follow_links: 
         return snapshot
 
     # In the other formats, stdout holds only what a program expects there.
-    with contextlib.redirect_stdout(sys.stdout if form == "text" else sys.stderr):
-        with changing(places, dry_run, follow_links, show_diff=True) as plan, waiting("Fixing"):
-            fixed = plan_fixes(plan, unsafe, look=look_masked)
-        if lines := list(describe_fixes(fixed, places, is_done=not dry_run)):
+    stream = sys.stdout if fixing.form == "text" else sys.stderr
+    with contextlib.redirect_stdout(stream):
+        change = changing(places, fixing.dry_run, fixing.follow_links, show_diff=True)
+        with change as plan, waiting("Fixing"):
+            fixed = plan_fixes(plan, fixing.unsafe, look=look_masked)
+        if lines := list(describe_fixes(fixed, places, is_done=not fixing.dry_run)):
             terminal.say("\n".join(lines) + "\n")
 
 
-def _finish(
-    report: findings.Report,
-    command: str,
-    form: str,
-    strict: bool,
-    places: Places,
-    show: Callable[[Path], str],
-    exit_code: int = 0,
-) -> NoReturn:
+def _say_report(
+    report: findings.Report, command: str, form: str, places: Places, show: Callable[[Path], str]
+) -> None:
     if form == "text":
         findings.say_report(report, command, show)
     else:
@@ -172,44 +221,19 @@ def _finish(
 
         if form == "json":
             exchange.say_json(report)
+        elif form == "sarif":
+            exchange.say_sarif(report, root=places.git_root or Path.cwd())
         else:
-            (exchange.say_sarif if form == "sarif" else exchange.say_annotations)(report, places.git_root or Path.cwd())
+            exchange.say_annotations(report, root=places.git_root or Path.cwd())
     say_bugs(report.bugs)
+
+
+def _exit_code(report: findings.Report, strict: bool, has_missing_path: bool = False) -> int:
     if report.bugs:
-        raise typer.Exit(BUG_EXIT_CODE)
-    failing = ("error", "warning") if strict else ("error",)
-    raise typer.Exit(exit_code or int(any(row.severity in failing for row in report.rows)))
-
-
-def _complete_rule(incomplete: str) -> list[str]:
-    return [name for name in all_rules() if name.startswith(incomplete)]
-
-
-def rules(
-    name: Annotated[str | None, typer.Argument(metavar="[RULE]", autocompletion=_complete_rule)] = None,
-    form: options.Format = "text",
-    project: options.Project = None,
-) -> None:
-    """List the rules of doctor and lint, or explain one."""
-    from claude_hooks.report import manual
-
-    known = all_rules()
-    if name and name not in known:
-        raise UsageError(f"there is no rule {name}.{did_you_mean(name, known)}")
-    if form == "json":
-        described = [
-            {"name": rule.name, "severity": rule.severity, "subject": subject, "summary": rule.summary}
-            | {
-                "explanation": "\n\n".join(rule.paragraphs),
-                "checked_by": manual.checked_by(rule),
-                "infers_intent": rule.infers_intent,
-            }
-            for subject, listed in manual.subjects().items()
-            for rule in listed
-            if name in (None, rule.name)
-        ]
-        terminal.say_json({"rules": described})
-    elif name:
-        manual.say_rule(known[name])
-    else:
-        manual.say_list()
+        return BUG_EXIT_CODE
+    if has_missing_path:
+        return UsageError.exit_code
+    severities = {row.severity for row in report.rows}
+    if "error" in severities or (strict and "warning" in severities):
+        return 1
+    return 0

@@ -27,8 +27,16 @@ def explain(
     """
     event = options.event_named(event_name)
     setup = options.load_setup(project, settings)
-    short = calls.short_forms(setup.places.project, command, file, prompt, fields)
-    payload = calls.build_payload(event, setup.places.project, subject, input_json, short, payload_file)
+    call = calls.CallOptions(
+        subject=subject,
+        input_json=input_json,
+        command=command,
+        file=file,
+        prompt=prompt,
+        fields=fields,
+        payload_file=payload_file,
+    )
+    payload = calls.build_payload(event, setup.places.project, call)
     matches = calls.find_matches(setup, event, payload, active, scope)
     if output == "json":
         terminal.say_json({"handlers": [firing.match_json(match) for match in matches]})

@@ -28,14 +28,17 @@ class Options(NamedTuple):
 
 
 def check_each(targets: list[Target], options: Options) -> dict[Target, Report]:
-    reports = counted(chain.from_iterable(_in_batches(targets, options)), len(targets), "Checked")
-    return dict(zip(targets, reports, strict=True))
+    reports = chain.from_iterable(_in_batches(targets, options))
+    return dict(zip(targets, counted(reports, len(targets), "Checked"), strict=True))
 
 
 def joined(reports: Collection[Report]) -> Report:
-    rows = list(dict.fromkeys(row for report in reports for row in report.rows))
-    bugs = [bug for report in reports for bug in report.bugs]
-    return Report(rows, sum(report.files for report in reports), sum(report.silenced for report in reports), bugs)
+    return Report(
+        rows=list(dict.fromkeys(row for report in reports for row in report.rows)),
+        files=sum(report.files for report in reports),
+        silenced=sum(report.silenced for report in reports),
+        bugs=[bug for report in reports for bug in report.bugs],
+    )
 
 
 def _check(target: Target, options: Options) -> Report:
@@ -45,7 +48,7 @@ def _check(target: Target, options: Options) -> Report:
     except EXPECTED_ERRORS:
         raise
     except Exception as error:
-        report = Report([], 0, 0, [secrets.mask_text(describe_bug(error))])
+        report = Report(rows=[], files=0, silenced=0, bugs=[secrets.mask_text(describe_bug(error))])
     return report._replace(bugs=[f"{target.root}: {bug}" for bug in report.bugs])
 
 
@@ -53,14 +56,16 @@ def _report_on(target: Target, options: Options) -> Report:
     look = partial(target.look, layer=options.layer)
     snapshot = look()
     findings = diagnose(snapshot)
-    for source in snapshot.sources if findings else ():
-        secrets.track(source.value)
+    if findings:
+        for source in snapshot.sources:
+            secrets.track(source.value)
     warn_of_unread_links(snapshot.files)
     return report_of(snapshot, findings, options.excerpts, look, options.follow_links)
 
 
 def _check_batch(batch: list[Target], options: Options) -> list[Report]:
-    # The entry point turns the collector off, but each snapshot is a cycle. What is older need not be looked at.
+    # The entry point turns the collector off, but each snapshot is a reference cycle. Freezing
+    # spares the collector everything that is older than this batch.
     gc.freeze()
     reports = [_check(target, options) for target in batch]
     gc.collect()
@@ -68,7 +73,7 @@ def _check_batch(batch: list[Target], options: Options) -> list[Report]:
 
 
 def _in_batches(targets: list[Target], options: Options) -> Iterator[list[Report]]:
-    # The first loads the libraries, which workers then inherit.
+    # The first target is checked here. That loads the libraries, which workers then inherit.
     yield [_check(target, options) for target in targets[:1]]
     check = partial(_check_batch, options=options)
     batches = [targets[start : start + _BATCH] for start in range(1, len(targets), _BATCH)]
@@ -81,8 +86,13 @@ def _in_batches(targets: list[Target], options: Options) -> Iterator[list[Report
     from concurrent.futures import ProcessPoolExecutor
 
     sys.stdout.flush()
-    context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(
+        max_workers=processes,
+        mp_context=multiprocessing.get_context("fork"),
+        # Only this process is to act on Ctrl-C.
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+    )
     try:
         yield from pool.map(check, batches)
     finally:

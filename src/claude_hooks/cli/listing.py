@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from claude_hooks.cli import options
 from claude_hooks.dispatch.matching.firing import Firing
 from claude_hooks.errors import CommandError
@@ -15,10 +13,7 @@ from claude_hooks.spec.events import EVENTS
 
 
 def list_hooks(
-    event: Annotated[
-        str | None,
-        typer.Option("--event", metavar="EVENT", autocompletion=options.complete_event, help="Only this event."),
-    ] = None,
+    event: Annotated[str | None, options.event_option("Only this event.")] = None,
     scope: options.ScopeFilter = None,
     settings: options.FlagSettings = None,
     project: options.Project = None,
@@ -30,24 +25,32 @@ def list_hooks(
 
     Those that do not run are marked, with the reason.
     """
-    only = options.event_named(event).name if event else None
+    event = options.event_filter(event)
     setup = options.load_setup(project, settings)
-    order = {name: place for place, name in enumerate(EVENTS)}
-    rows = [row for row in _rows(setup) if only in (None, row.hook.event) and scope in (None, row.hook.source.layer)]
+    rows = _rows(setup)
+    if event:
+        rows = [row for row in rows if row.hook.event == event]
+    if scope:
+        rows = [row for row in rows if row.hook.source.layer == scope]
+    # Unknown events come last, by name.
+    order = {name: index for index, name in enumerate(EVENTS)}
     rows.sort(key=lambda row: (order.get(row.hook.event, len(order)), row.hook.event))
     if form == "json":
-        terminal.say_json({"handlers": [listing.as_json(row) for row in rows], "not_visible": listing.NOT_VISIBLE})
+        handlers = [listing.as_json(row) for row in rows]
+        terminal.say_json({"handlers": handlers, "not_visible": listing.NOT_VISIBLE})
     else:
         listing.say_hooks(setup, rows)
 
 
 def _rows(setup: Setup) -> list[listing.Row]:
     scopes = {scope.source.path: scope for scope in scopes_of(setup)}
-    firing, rows = Firing(setup), []
+    firing = Firing(setup)
+    rows = []
     for hook in firing.hooks:
         row = _row(scopes.get(hook.source.path), hook)
-        off = firing.why_off(hook)
-        rows.append(row._replace(status=off.kind, reason=off.reason) if off else row)
+        if off := firing.why_off(hook):
+            row = row._replace(status=off.kind, reason=off.reason)
+        rows.append(row)
     for scope in scopes.values():
         try:
             disabled = scope.disabled_hooks

@@ -8,22 +8,38 @@ from claude_hooks.changes import history
 from claude_hooks.changes.commit import commit
 from claude_hooks.changes.plan import Plan
 from claude_hooks.cli import completion, options
+from claude_hooks.cli.options import flag
 from claude_hooks.cli.writing import changing, lock_unless_dry
 from claude_hooks.errors import UsageError
 from claude_hooks.operations import plan_move, plan_remove_all, plan_update, plan_verb
 from claude_hooks.report import changes, terminal
 
 _NAMES = typer.Argument(
-    metavar="HOOK...", autocompletion=completion.hooks, help="The name of a template or script, or an id from `list`."
+    metavar="HOOK...",
+    autocompletion=completion.hooks,
+    help="The name of a template or script, or an id from `list`.",
 )
 Names = Annotated[list[str], _NAMES]
-OnlyEvent = Annotated[
-    str | None,
-    typer.Option("--event", metavar="EVENT", autocompletion=options.complete_event, help="Only on this event."),
+OnlyEvent = Annotated[str | None, options.event_option("Only on this event.")]
+Everything = Annotated[bool, flag("--all", "Every template of the project, or of --scope.")]
+ForceMove = Annotated[
+    bool, flag("--force", "Go ahead although the hook has an error or seems to hold a credential.")
 ]
+Templates = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[TEMPLATE]...",
+        autocompletion=completion.templates,
+        help="All installed ones by default.",
+    ),
+]
+Check = Annotated[bool, flag("--check", "Change nothing; exit 1 unless all is up to date.")]
+Skip = Annotated[bool, flag("--skip", "Pass over changes that cannot be taken back here.")]
 
 
-def _command(verb: str, summary: str) -> object:
+def _switching_command(verb: str, summary: str) -> object:
+    """`disable` and `enable` differ only in their verb and their help."""
+
     def command(
         names: Names,
         event: OnlyEvent = None,
@@ -33,9 +49,9 @@ def _command(verb: str, summary: str) -> object:
         follow_links: options.FollowLinks = False,
         show_secrets: options.ShowSecrets = False,
     ) -> None:
-        only = options.event_named(event).name if event else None
+        event = options.event_filter(event)
         with changing(options.find_places(project), dry_run, follow_links) as plan:
-            plan_verb(plan, verb, names, scope, only)
+            plan_verb(plan, verb, names, scope, event)
 
     command.__doc__ = summary
     return command
@@ -43,7 +59,7 @@ def _command(verb: str, summary: str) -> object:
 
 def remove(
     names: Annotated[list[str] | None, _NAMES] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every template of the project, or of --scope.")] = False,
+    everything: Everything = False,
     event: OnlyEvent = None,
     scope: options.ScopeFilter = None,
     project: options.Project = None,
@@ -57,16 +73,16 @@ def remove(
     """
     if bool(names) == everything:
         raise UsageError("name the hooks to remove, or give --all for every template")
-    only = options.event_named(event).name if event else None
+    event = options.event_filter(event)
     with changing(options.find_places(project), dry_run, follow_links) as plan:
         if names:
-            plan_verb(plan, "remove", names, scope, only)
+            plan_verb(plan, "remove", names, scope, event)
         else:
-            plan_remove_all(plan, scope or "project", only)
+            plan_remove_all(plan, scope or "project", event)
 
 
-disable = _command("disable", "Switch hooks off, and keep them for `enable`.")
-enable = _command("enable", "Put disabled hooks back.")
+disable = _switching_command("disable", "Switch hooks off, and keep them for `enable`.")
+enable = _switching_command("enable", "Put disabled hooks back.")
 
 
 def move(
@@ -74,29 +90,22 @@ def move(
     to: Annotated[options.ScopeName, typer.Option("--to", help="The scope to move to.")],
     event: OnlyEvent = None,
     scope: options.ScopeFilter = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Go ahead although the hook has an error or seems to hold a credential.")
-    ] = False,
+    force: ForceMove = False,
     project: options.Project = None,
     dry_run: options.DryRun = False,
     follow_links: options.FollowLinks = False,
     show_secrets: options.ShowSecrets = False,
 ) -> None:
     """Move hooks to another scope, with their scripts."""
-    only = options.event_named(event).name if event else None
+    event = options.event_filter(event)
     with changing(options.find_places(project), dry_run, follow_links) as plan:
-        plan_move(plan, names, to, scope, only, force)
+        plan_move(plan, names, to=to, scope=scope, event=event, force=force)
 
 
 def update(
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[TEMPLATE]...", autocompletion=completion.templates, help="All installed ones by default."
-        ),
-    ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Also replace files that you edited.")] = False,
-    check: Annotated[bool, typer.Option("--check", help="Change nothing; exit 1 unless all is up to date.")] = False,
+    names: Templates = None,
+    force: Annotated[bool, flag("--force", "Also replace files that you edited.")] = False,
+    check: Check = False,
     scope: options.ScopeFilter = None,
     project: options.Project = None,
     dry_run: options.DryRun = False,
@@ -110,14 +119,15 @@ def update(
         if not plan.changes and not held_back:
             plan.notes.append("Everything is up to date.")
     for change in held_back:
-        terminal.say(f"Kept {places.show(change.path)}, which you edited. `update --force` would change it like this:")
+        file = places.show(change.path)
+        terminal.say(f"Kept {file}, which you edited. `update --force` would change it like this:")
         changes.say_file_diff(places, change)
     if check and (plan.changes or held_back):
         raise typer.Exit(1)
 
 
 def undo(
-    skip: Annotated[bool, typer.Option("--skip", help="Pass over changes that cannot be taken back here.")] = False,
+    skip: Skip = False,
     project: options.Project = None,
     dry_run: options.DryRun = False,
     show_secrets: options.ShowSecrets = False,
@@ -137,7 +147,9 @@ def undo(
     if plan.changes:
         plan.notes.append(f"Took back `{title}`")
     else:
-        plan.notes.append(f"`{title}` was cut short before it changed anything, and is now off the history")
+        plan.notes.append(
+            f"`{title}` was cut short before it changed anything, and is now off the history"
+        )
     config_dir = places.machine.config_dir
     if config_dir and any(change.path.is_relative_to(config_dir) for change in plan.changes):
         plan.notes.append("That change was in user scope, so this affects all your projects.")

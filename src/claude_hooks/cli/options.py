@@ -35,31 +35,61 @@ def _follow_links(asked: bool) -> bool:
     return asked
 
 
+def flag(name: str, help: str) -> Any:
+    """An option that is on if it is given. Naming it keeps typer from adding a `--no-` form."""
+    return typer.Option(name, help=help)
+
+
+def event_option(help: str) -> Any:
+    return typer.Option("--event", metavar="EVENT", autocompletion=complete_event, help=help)
+
+
 Project = Annotated[
-    Path | None, typer.Option("--project", metavar="DIR", help="Act as if Claude Code were started in this folder.")
+    Path | None,
+    typer.Option(
+        "--project", metavar="DIR", help="Act as if Claude Code were started in this folder."
+    ),
 ]
 Scope = Annotated[
-    ScopeName, typer.Option("--scope", help="project: the team. local: only you, here. user: all your projects.")
+    ScopeName,
+    typer.Option(
+        "--scope", help="project: the team. local: only you, here. user: all your projects."
+    ),
 ]
 ScopeFilter = Annotated[ScopeName | None, typer.Option("--scope", help="Look only at this scope.")]
-Format = Annotated[Literal["text", "json"], typer.Option("--format", help="The form of the output.")]
+Format = Annotated[
+    Literal["text", "json"], typer.Option("--format", help="The form of the output.")
+]
 FlagSettings = Annotated[
     Path | None,
-    typer.Option("--settings", metavar="FILE", exists=True, help="A file that you pass to claude with --settings."),
+    typer.Option(
+        "--settings",
+        metavar="FILE",
+        exists=True,
+        help="A file that you pass to claude with --settings.",
+    ),
 ]
-ShowSecrets = Annotated[bool, typer.Option("--show-secrets", callback=_reveal, help="Do not mask credentials.")]
-Force = Annotated[bool, typer.Option("--force", help="Go ahead although the doctor finds an error in the hook.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
+ShowSecrets = Annotated[
+    bool, typer.Option("--show-secrets", callback=_reveal, help="Do not mask credentials.")
+]
+Force = Annotated[bool, flag("--force", "Go ahead although the doctor finds an error in the hook.")]
+DryRun = Annotated[bool, flag("--dry-run", "Show the diff, and write nothing.")]
 FollowLinks = Annotated[
-    bool, typer.Option("--follow-links", callback=_follow_links, help="Use links that lead out of the project.")
+    bool,
+    typer.Option(
+        "--follow-links", callback=_follow_links, help="Use links that lead out of the project."
+    ),
 ]
-EventArgument = Annotated[str, typer.Argument(metavar="EVENT", autocompletion=complete_event, help="A hook event.")]
+EventArgument = Annotated[
+    str, typer.Argument(metavar="EVENT", autocompletion=complete_event, help="A hook event.")
+]
 
 
 def find_places(project: Path | None) -> Places:
     places = Places.find(Machine.detect(), project)
     if not project and places.project != Path.cwd():
-        terminal.remark(f"Using the project in {places.project}. Start Claude Code there: it does not look upward.")
+        advice = "Start Claude Code there: it does not look upward."
+        terminal.remark(f"Using the project in {places.project}. {advice}")
     return places
 
 
@@ -73,17 +103,24 @@ def load_setup(project: Path | None, settings: Path | None = None) -> Setup:
 
 def event_named(name: str) -> Event:
     if name not in EVENTS:
-        raise UsageError(
-            f"{name} is not a hook event.{did_you_mean(name, EVENTS) or ' The events: ' + ', '.join(EVENTS)}"
-        )
+        hint = did_you_mean(name, EVENTS) or f" The events: {', '.join(EVENTS)}"
+        raise UsageError(f"{name} is not a hook event.{hint}")
     return EVENTS[name]
+
+
+def event_filter(name: str | None) -> str | None:
+    """The checked value of an `--event` that may be left out."""
+    if not name:
+        return None
+    return event_named(name).name
 
 
 def json_object(option: str, text: str) -> dict[str, Any]:
     try:
         value = Document(text).value
     except InvalidJson as error:
-        raise UsageError(f"{option} is not valid JSON: {error}, at character {error.offset + 1}") from None
+        place = f"at character {error.offset + 1}"
+        raise UsageError(f"{option} is not valid JSON: {error}, {place}") from None
     if not isinstance(value, dict):
         raise UsageError(f"{option} takes a JSON object")
     return value

@@ -10,38 +10,59 @@ from claude_hooks.install.templates import catalogue
 from claude_hooks.install.templates.catalogue import Template
 from claude_hooks.report import terminal
 from claude_hooks.report.terminal import Styled, one_line, say
+from claude_hooks.settings.places import Places
 from claude_hooks.settings.setup import Setup
+
+Name = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[NAME]", autocompletion=completion.templates, help="Show this one in full."
+    ),
+]
 
 
 def templates(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", autocompletion=completion.templates, help="Show this one in full.")
-    ] = None,
+    name: Name = None,
     project: options.Project = None,
     form: options.Format = "text",
     follow_links: options.FollowLinks = False,
 ) -> None:
     """List the templates, or show one's events, options and needs."""
     places = options.find_places(project)
-    found = [catalogue.find(places, name)] if name else catalogue.usable(places, terminal.warn)
+    if name:
+        _show_template(places, name, form)
+    else:
+        _show_catalogue(places, form)
+
+
+def _show_template(places: Places, name: str, form: str) -> None:
+    template = catalogue.find(places, name)
+    scopes = installed_templates(Setup(places), terminal.warn).get(template.name, [])
+    if form == "json":
+        terminal.say_json(_as_json(template, scopes))
+    else:
+        _say_details(template, scopes)
+
+
+def _show_catalogue(places: Places, form: str) -> None:
+    usable = catalogue.usable(places, terminal.warn)
     installed = installed_templates(Setup(places), terminal.warn)
     if form == "json":
-        rows = [_as_json(template, installed.get(template.name, [])) for template in found]
-        terminal.say_json(rows[0] if name else {"templates": rows})
-    elif name:
-        _say_details(found[0], installed.get(found[0].name, []))
-    else:
-        terminal.say_table([_row(template, installed.get(template.name, [])) for template in found])
-        say("\n`claude-hooks templates NAME` shows one in full; `claude-hooks add NAME` installs it.")
+        described = [_as_json(template, installed.get(template.name, [])) for template in usable]
+        terminal.say_json({"templates": described})
+        return
+    rows = [_row(template, installed.get(template.name, [])) for template in usable]
+    terminal.say_table(rows)
+    say("\n`claude-hooks templates NAME` shows one in full; `claude-hooks add NAME` installs it.")
 
 
 def _row(template: Template, scopes: list[str]) -> list[terminal.Part]:
-    marks = [] if template.origin == "built-in" else [f"{template.origin} template"]
-    marks += [f"installed: {', '.join(scopes)}"] if scopes else []
-    return [
-        Styled(one_line(template.name), "bold"),
-        one_line(template.description) + "".join(f" [{mark}]" for mark in marks),
-    ]
+    description = one_line(template.description)
+    if template.origin != "built-in":
+        description += f" [{template.origin} template]"
+    if scopes:
+        description += f" [installed: {', '.join(scopes)}]"
+    return [Styled(one_line(template.name), "bold"), description]
 
 
 def _as_json(template: Template, scopes: list[str]) -> dict[str, Any]:
@@ -60,16 +81,24 @@ def _as_json(template: Template, scopes: list[str]) -> dict[str, Any]:
 def _say_details(template: Template, scopes: list[str]) -> None:
     terminal.say_table([_row(template, scopes)])
     say("\nEvents")
-    rows: list[list[terminal.Part]] = [
-        [event, "default" * (event in template.default_events), template.defaults_on(event).get("matcher", "")]
-        for event in template.events
-    ]
-    terminal.say_table(rows, "  ")
+    terminal.say_table([_event_row(template, event) for event in template.events], indent="  ")
     if template.options:
         say("\nOptions, for --set")
     for option in template.options.values():
+        setting = f"{option.name}={option.show(option.default)}"
         kind = "|".join(option.choices) or option.type
-        say("  ", Styled(f"{option.name}={option.show(option.default)}", "bold"), Styled(f"  ({kind})", "dim"))
+        say("  ", Styled(setting, "bold"), Styled(f"  ({kind})", "dim"))
         say(f"      {option.description}")
-    needs = ["Python 3.9 or later."] * (template.origin == "built-in" and "script" in template.manifest)
-    say(f"\nNeeds: {' '.join([*needs, template.manifest.get('needs', '')]).strip() or 'nothing else.'}")
+    say(f"\nNeeds: {_needs(template)}")
+
+
+def _event_row(template: Template, event: str) -> list[terminal.Part]:
+    mark = "default" if event in template.default_events else ""
+    return [event, mark, template.defaults_on(event).get("matcher", "")]
+
+
+def _needs(template: Template) -> str:
+    needs: str = template.manifest.get("needs", "")
+    if template.origin == "built-in" and "script" in template.manifest:
+        needs = f"Python 3.9 or later. {needs}"
+    return needs.strip() or "nothing else."

@@ -13,6 +13,12 @@ _EXPECT_HELP = (
     "Exit 1 unless the verdict is this and no handler broke. block and deny are the same. "
     "allow and pass: nothing stands in the way. none: no hook decides anything."
 )
+Wait = Annotated[
+    float,
+    typer.Option(
+        "--wait", min=0.001, metavar="SECONDS", help="End a handler that has no timeout after this."
+    ),
+]
 
 
 def test(
@@ -26,10 +32,7 @@ def test(
     payload_file: calls.PayloadFile = None,
     active: calls.Active = None,
     expect: Annotated[Expectation | None, typer.Option("--expect", help=_EXPECT_HELP)] = None,
-    wait: Annotated[
-        float,
-        typer.Option("--wait", min=0.001, metavar="SECONDS", help="End a handler that has no timeout after this."),
-    ] = 30,
+    wait: Wait = 30,
     scope: options.ScopeFilter = None,
     project: options.Project = None,
     settings: options.FlagSettings = None,
@@ -39,8 +42,8 @@ def test(
 ) -> None:
     """Run a call's hooks, and say what Claude Code would do.
 
-    The hooks run for real, with CLAUDE_HOOKS_TRIAL=1 set, and HTTP handlers are posted to. The call itself is never
-    carried out.
+    The hooks run for real, with CLAUDE_HOOKS_TRIAL=1 set, and HTTP handlers are posted to. The call
+    itself is never carried out.
 
     Example: claude-hooks test PreToolUse Bash --command 'git push -f' --expect deny
     """
@@ -50,19 +53,33 @@ def test(
 
     event = options.event_named(event_name)
     setup = options.load_setup(project, settings)
-    short = calls.short_forms(setup.places.project, command, file, prompt, fields)
-    payload = calls.build_payload(event, setup.places.project, subject, input_json, short, payload_file)
+    call = calls.CallOptions(
+        subject=subject,
+        input_json=input_json,
+        command=command,
+        file=file,
+        prompt=prompt,
+        fields=fields,
+        payload_file=payload_file,
+    )
+    payload = calls.build_payload(event, setup.places.project, call)
     matches = calls.find_matches(setup, event, payload, active, scope)
     runs = try_hooks(setup, [(match.hook, payload) for match in matches if match.fires], wait)
-    verdict = conclude(event, [run.answer for run in sorted(runs, key=lambda run: run.result.ms)])
+    fastest_first = sorted(runs, key=lambda run: run.result.ms)
+    verdict = conclude(event, [run.answer for run in fastest_first])
     broken = list(breakages(setup.places, matches, runs))
     if output == "json":
         terminal.say_json(trial.as_json(verdict, runs, matches, payload, broken))
     else:
         trial.say_trial(setup.places, event, payload, verdict, runs, matches)
-    if expect and broken:
-        raise CommandError(f"expected {expect}, but {trial.describe_breakages(setup.places, broken)}")
-    if expect and not verdict.meets(expect, event):
-        raise CommandError(f"expected {expect}, but the verdict is {verdict.decision}")
-    if expect and not verdict.blocked and any(run.result.ending == "gave-up" for run in runs):
-        raise CommandError(f"expected {expect}, but a handler did not answer within --wait {wait:g}")
+    if not expect:
+        return
+    if broken:
+        outcome = trial.describe_breakages(setup.places, broken)
+    elif not verdict.meets(expect, event):
+        outcome = f"the verdict is {verdict.decision}"
+    elif not verdict.blocked and any(run.result.ending == "gave-up" for run in runs):
+        outcome = f"a handler did not answer within --wait {wait:g}"
+    else:
+        return
+    raise CommandError(f"expected {expect}, but {outcome}")

@@ -9,12 +9,18 @@ from claude_hooks.errors import UsageError
 from claude_hooks.report import terminal
 from claude_hooks.settings.places import Places
 
+Yes = Annotated[
+    bool, typer.Option("--yes", "-y", help="Install what fits the project, without asking.")
+]
+Scope = Annotated[
+    options.ScopeName | None,
+    typer.Option("--scope", help="Where to install; the project by default."),
+]
+
 
 def init(
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Install what fits the project, without asking.")] = False,
-    scope: Annotated[
-        options.ScopeName | None, typer.Option("--scope", help="Where to install; the project by default.")
-    ] = None,
+    yes: Yes = False,
+    scope: Scope = None,
     project: options.Project = None,
     dry_run: options.DryRun = False,
     follow_links: options.FollowLinks = False,
@@ -28,7 +34,10 @@ def init(
     elif terminal.is_interactive():
         is_sound = _converse(places, scope, dry_run, follow_links)
     else:
-        raise UsageError("the wizard needs a terminal. `claude-hooks init --yes` installs what it would recommend")
+        raise UsageError(
+            "the wizard needs a terminal. "
+            "`claude-hooks init --yes` installs what it would recommend"
+        )
     raise typer.Exit(not is_sound)
 
 

@@ -23,9 +23,16 @@ def lock_unless_dry(places: Places, dry_run: bool) -> contextlib.AbstractContext
 
 @contextlib.contextmanager
 def changing(
-    places: Places, dry_run: bool, follow_links: bool = False, show_diff: bool = False, title: str = ""
+    places: Places,
+    dry_run: bool,
+    follow_links: bool = False,
+    show_diff: bool = False,
+    title: str = "",
 ) -> Iterator[Plan]:
-    """Gives an empty plan to fill, under the lock; then shows it, or commits it and says what changed."""
+    """Gives an empty plan to fill, under the lock.
+
+    A dry run then shows the plan. Otherwise it is committed, and what changed is reported.
+    """
     with lock_unless_dry(places, dry_run):
         plan = Plan(places, follow_links)
         track_secrets(plan)

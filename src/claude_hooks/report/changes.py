@@ -28,84 +28,129 @@ def say_outcome(plan: Plan, dry_run: bool, show_diff: bool = False) -> None:
         for note in plan.notes:
             say(note)
         if not show_diff:
-            _say_files(plan, plan.changes, "{}d")
+            _say_files(plan, plan.changes, is_done=True)
     for warning in dict.fromkeys(plan.warnings):
         warn(warning)
-    if dry_run:
-        remark("Dry run: nothing was written." if plan.changes else "Dry run: nothing would change.")
+    if dry_run and plan.changes:
+        remark("Dry run: nothing was written.")
+    elif dry_run:
+        remark("Dry run: nothing would change.")
 
 
 def say_diff(plan: Plan) -> None:
     """Our own record, and template files that come or go whole, are only named."""
-    named = [change for change in plan.changes if _is_record(change) or _is_whole_template_file(change)]
-    _say_files(plan, named, "{}")
+    named = [change for change in plan.changes if _is_only_named(change)]
+    _say_files(plan, named, is_done=False)
     for change in plan.changes:
         if change not in named:
             say_file_diff(plan.places, change)
 
 
-def _is_record(change: Change) -> bool:
-    return change.path.match("claude-hooks*.toml")
+def _is_only_named(change: Change) -> bool:
+    return change.path.match("claude-hooks*.toml") or _is_whole_template_file(change)
 
 
 def _is_whole_template_file(change: Change) -> bool:
-    is_in_own_folder = "/hooks/claude-hooks" in change.path.parent.as_posix()
+    if "/hooks/claude-hooks" not in change.path.parent.as_posix():
+        return False
     # The runtime is replaced whole, and its diff would run to thousands of lines.
-    return is_in_own_folder and (change.path.name == RUNTIME_FILE or not (change.before and change.after))
+    return change.path.name == RUNTIME_FILE or not (change.before and change.after)
 
 
-def _say_files(plan: Plan, changes: list[Change], tense: str) -> None:
-    support: Counter[str] = Counter()
+def _is_support_file(change: Change) -> bool:
+    """A template's file that is neither its script nor the runtime. These are only counted."""
+    if not _is_whole_template_file(change) or change.path.name == RUNTIME_FILE:
+        return False
+    content = change.after or change.before
+    return content is not None and not content.executable
+
+
+def _verb(change: Change) -> str:
+    if not change.after:
+        return "delete"
+    if not change.before:
+        return "create"
+    return "change"
+
+
+def _say_files(plan: Plan, changes: list[Change], is_done: bool) -> None:
+    support_files: Counter[str] = Counter()
     for change in changes:
-        verb = tense.format("change" if change.before and change.after else "create" if change.after else "delete")
-        content = change.after or change.before
-        if _is_whole_template_file(change) and content and not content.executable and change.path.name != RUNTIME_FILE:
-            support[verb] += 1
+        verb = _verb(change)
+        if is_done:
+            verb += "d"
+        if _is_support_file(change):
+            support_files[verb] += 1
         else:
             say(Styled(f"  {verb} ", "dim"), plan.places.show(change.path))
-    for verb, number in support.items():
+    for verb, number in support_files.items():
         say(Styled(f"  {verb} ", "dim"), count(number, "support file"))
 
 
 def say_file_diff(places: Places, change: Change) -> None:
-    name, before, after = places.show(change.path), change.before, change.after
-    say(Styled(f"--- {name if before else '/dev/null'}\n+++ {name if after else '/dev/null'}", "bold"))
-    if before and after and before.mode != after.mode:
-        say(f"mode {before.mode:o} -> {after.mode:o}")
-    old, new = _lines(before), _lines(after)
-    if before and after and before.data != after.data and old == new:
-        say("only the line ends or the encoding change")
-    for line in _hunks(old, new):
+    name = places.show(change.path)
+    before, after = change.before, change.after
+    old_name = name if before else "/dev/null"
+    new_name = name if after else "/dev/null"
+    say(Styled(f"--- {old_name}\n+++ {new_name}", "bold"))
+    old_lines, new_lines = _lines(before), _lines(after)
+    if before and after:
+        if before.mode != after.mode:
+            say(f"mode {before.mode:o} -> {after.mode:o}")
+        if before.data != after.data and old_lines == new_lines:
+            say("only the line ends or the encoding change")
+    for line in _hunks(old_lines, new_lines):
         say_masked(Styled(line, _STYLES.get(line[0], "")))
 
 
 def _lines(content: Content | None) -> list[str]:
-    text = decode(content.data).text.replace("\r\n", "\n") if content else ""
-    return text.removesuffix("\n").split("\n") if text else []
+    if not content:
+        return []
+    text = decode(content.data).text.replace("\r\n", "\n")
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
-    """The lines are compared as they are and shown masked, so that a changed credential still shows as a change."""
+    """The lines of a unified diff.
+
+    They are compared as they are and shown masked, so that a changed credential shows as a change.
+    """
     import difflib
 
-    shown_old, shown_new = secrets.mask_lines(old), secrets.mask_lines(new)
+    masked_old, masked_new = secrets.mask_lines(old), secrets.mask_lines(new)
     for group in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes():
-        first, last = group[0], group[-1]
-        yield f"@@ -{_range(first[1], last[2])} +{_range(first[3], last[4])} @@"
+        _, old_first, _, new_first, _ = group[0]
+        _, _, old_last, _, new_last = group[-1]
+        yield f"@@ -{_range(old_first, old_last)} +{_range(new_first, new_last)} @@"
         for tag, old_start, old_end, new_start, new_end in group:
+            old_side = masked_old[old_start:old_end]
+            new_side = masked_new[new_start:new_end]
             if tag == "equal":
-                pairs = zip(shown_old[old_start:old_end], shown_new[new_start:new_end], strict=True)
-                for line, (before, after) in zip(old[old_start:old_end], pairs, strict=True):
-                    # Only one side may have the line before it that shows this one to be secret.
-                    yield f" {after if before == line else before}"
+                yield from _context(old[old_start:old_end], old_side, new_side)
             else:
-                yield from (f"-{line}" for line in shown_old[old_start:old_end])
-                yield from (f"+{line}" for line in shown_new[new_start:new_end])
+                yield from (f"-{line}" for line in old_side)
+                yield from (f"+{line}" for line in new_side)
+
+
+def _context(lines: list[str], masked_old: list[str], masked_new: list[str]) -> Iterator[str]:
+    """Unchanged lines, masked if either side masks them.
+
+    The line before, which shows a line to be secret, may be on one side only.
+    """
+    for line, old, new in zip(lines, masked_old, masked_new, strict=True):
+        if old != line:
+            yield f" {old}"
+        else:
+            yield f" {new}"
 
 
 def _range(start: int, end: int) -> str:
     """As in the header of a unified diff's hunk."""
     length = end - start
+    if length == 0:
+        return f"{start},0"
     if length == 1:
         return str(end)
-    return f"{start + 1 if length else start},{length}"
+    return f"{start + 1},{length}"

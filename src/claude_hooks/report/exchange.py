@@ -11,7 +11,11 @@ from claude_hooks.doctor.rule import Rule
 from claude_hooks.report.findings import Report, Row
 from claude_hooks.report.terminal import say
 
-_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_SARIF_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def _print(value: Any) -> None:
@@ -20,15 +24,26 @@ def _print(value: Any) -> None:
 
 
 def say_json(report: Report) -> None:
-    findings = [dict(zip(Row._fields[:-1], row, strict=False)) for row in report.rows]
-    _print(
-        {"findings": findings, "files": report.files, "switched_off": report.silenced, "internal_errors": report.bugs}
-    )
+    document = {
+        "findings": [_as_json(row) for row in report.rows],
+        "files": report.files,
+        "switched_off": report.silenced,
+        "internal_errors": report.bugs,
+    }
+    _print(document)
+
+
+def _as_json(row: Row) -> dict[str, Any]:
+    fields = row._asdict()
+    del fields["excerpt"]
+    return fields
 
 
 def _relative(row: Row, root: Path) -> str | None:
     path = Path(row.file)
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else None
+    if not path.is_relative_to(root):
+        return None
+    return path.relative_to(root).as_posix()
 
 
 def _text(row: Row) -> str:
@@ -37,8 +52,10 @@ def _text(row: Row) -> str:
 
 def say_sarif(report: Report, root: Path) -> None:
     """Paths are given from `root`, which is where the repository is checked out."""
-    indexes = {name: index for index, name in enumerate(dict.fromkeys(row.rule for row in report.rows))}
-    driver = {"name": "claude-hooks", "version": __version__, "rules": [_descriptor(RULES[name]) for name in indexes]}
+    names = dict.fromkeys(row.rule for row in report.rows)
+    indexes = {name: index for index, name in enumerate(names)}
+    descriptors = [_descriptor(RULES[name]) for name in names]
+    driver = {"name": "claude-hooks", "version": __version__, "rules": descriptors}
     run = {
         "tool": {"driver": driver},
         "originalUriBaseIds": {"%SRCROOT%": {"uri": root.as_uri().removesuffix("/") + "/"}},
@@ -50,11 +67,12 @@ def say_sarif(report: Report, root: Path) -> None:
 
 
 def _descriptor(rule: Rule) -> dict[str, Any]:
+    explanation = " ".join(rule.paragraphs)
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": " ".join(rule.paragraphs)},
-        "help": {"text": f"{' '.join(rule.paragraphs)} For examples: claude-hooks rules {rule.name}"},
+        "fullDescription": {"text": explanation},
+        "help": {"text": f"{explanation} For examples: claude-hooks rules {rule.name}"},
         "defaultConfiguration": {"level": rule.severity},
     }
 
@@ -66,7 +84,12 @@ def _result(row: Row, index: int, root: Path) -> dict[str, Any]:
     artifact = {"uri": Path(row.file).as_uri()}
     if relative:
         artifact = {"uri": quote(relative, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
-    region = {"startLine": row.line, "startColumn": row.column, "endLine": row.end_line, "endColumn": row.end_column}
+    region = {
+        "startLine": row.line,
+        "startColumn": row.column,
+        "endLine": row.end_line,
+        "endColumn": row.end_column,
+    }
     return {
         "ruleId": row.rule,
         "ruleIndex": index,
@@ -81,11 +104,13 @@ def say_annotations(report: Report, root: Path) -> None:
     for row in report.rows:
         file = _escaped(_relative(row, root) or row.file).replace(":", "%3A").replace(",", "%2C")
         # GitHub takes columns only for a range within one line.
-        extent = (
-            f"col={row.column},endColumn={row.end_column}" if row.line == row.end_line else f"endLine={row.end_line}"
-        )
-        level = "notice" if row.severity == "note" else row.severity
-        say(f"::{level} file={file},line={row.line},{extent},title={row.rule}::{_escaped(_text(row))}")
+        if row.line == row.end_line:
+            extent = f"col={row.column},endColumn={row.end_column}"
+        else:
+            extent = f"endLine={row.end_line}"
+        level = _GITHUB_LEVELS[row.severity]
+        properties = f"file={file},line={row.line},{extent},title={row.rule}"
+        say(f"::{level} {properties}::{_escaped(_text(row))}")
 
 
 def _escaped(text: str) -> str:

@@ -11,30 +11,49 @@ from claude_hooks.settings.places import Places
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
 
-_LONG_PATH = r"""["']?(?:/|~|\$\{?[A-Z_]+\}?"?)[^"';|&]{0,300}?\.claude/hooks/(?:claude-hooks[.\w]*/)?([^\s"']*)["']?"""
+_PATH_INTO_HOOKS_FOLDER = (
+    r"""["']?(?:/|~|\$\{?[A-Z_]+\}?"?)"""  # the root, the home folder or a variable
+    r"""[^"';|&]{0,300}?\.claude/hooks/(?:claude-hooks[.\w]*/)?"""  # the folders
+    r"""([^\s"']*)["']?"""  # the script, which is kept
+)
+_USUAL_TOOLS = ("Bash", "Write", "Edit", "Read")
 
 
 def short_action(hook: Hook, width: int) -> str:
-    """What does not fit loses the way to the hooks' folder first, since the script's name says more."""
+    """What does not fit loses the path to the hooks' folder first: the script's name says more."""
     secrets.track(hook.handler)  # A disabled hook is in no settings file.
     action = one_line(hook.action)
-    return one_line(re.sub(_LONG_PATH, r".../\1", action), width) if 0 < width < len(action) else action
+    if 0 < width < len(action):
+        return one_line(re.sub(_PATH_INTO_HOOKS_FOLDER, r".../\1", action), width)
+    return action
 
 
 def describe(hook: Hook, template: str | None = None) -> str:
-    matcher = f" ({one_line(str(hook.matcher), 40)})" if hook.matcher else ""
+    when = hook.event
     if takes_only_deferred_work(hook):
-        matcher = " (only what is too slow after an edit)"
-    return f"{template or short_action(hook, 60)} on {hook.event}{matcher} in {hook.source.layer} scope, id {hook.id}"
+        when += " (only what is too slow after an edit)"
+    elif hook.matcher:
+        when += f" ({one_line(str(hook.matcher), width=40)})"
+    name = template or short_action(hook, width=60)
+    return f"{name} on {when} in {hook.source.layer} scope, id {hook.id}"
 
 
 def how_to_try(hook: Hook) -> str:
+    words = ["claude-hooks", "test", hook.event]
+    if subject := _matching_subject(hook):
+        words.append(subject)
+    return shlex.join(words)
+
+
+def _matching_subject(hook: Hook) -> str | None:
+    if not hook.matcher:
+        return None
     event = EVENTS[hook.event]
-    candidates = (*(event.values or ("Bash", "Write", "Edit", "Read")), *matchers.names(hook.matcher or ""))
-    subject = next(
-        (value for value in candidates if hook.matcher and matchers.matches(event, hook.matcher, value)), None
-    )
-    return shlex.join(["claude-hooks", "test", hook.event, *([subject] if subject else [])])
+    usual = event.values or _USUAL_TOOLS
+    for subject in (*usual, *matchers.names(hook.matcher)):
+        if matchers.matches(event, hook.matcher, subject):
+            return subject
+    return None
 
 
 def way_out(places: Places, hook: Hook) -> str:

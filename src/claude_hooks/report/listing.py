@@ -1,12 +1,11 @@
 """The table of all hooks."""
 
-import itertools
 import shlex
 import shutil
 import sys
 from typing import Any, NamedTuple
 
-from claude_hooks.report.firing import hook_json
+from claude_hooks.report.firing import hook_json, origin_of
 from claude_hooks.report.hooks import short_action
 from claude_hooks.report.terminal import Styled, one_line, say
 from claude_hooks.settings.places import record_path
@@ -15,9 +14,17 @@ from claude_hooks.settings.source import Hook
 from claude_hooks.wording import count
 
 NOT_VISIBLE = (
-    "Policy that comes from a server or through MDM cannot be seen in files, and may add hooks or switch them off."
+    "Policy that comes from a server or through MDM cannot be seen in files, "
+    "and may add hooks or switch them off."
 )
-_WHILE_ACTIVE = {"skill": "runs only once this skill has been used", "agent": "runs only while this agent works"}
+_WIDEST_CELL = 28
+_NARROWEST_ACTION = 20
+_INDENT = "  "
+_GAP = 2
+_WHILE_ACTIVE = {
+    "skill": "runs only once this skill has been used",
+    "agent": "runs only while this agent works",
+}
 
 
 class Row(NamedTuple):
@@ -29,10 +36,22 @@ class Row(NamedTuple):
     """A template's, as `name=value` or `name`."""
 
 
+class _Cells(NamedTuple):
+    """The columns before a hook's action."""
+
+    id: str
+    origin: str
+    matcher: str
+
+
 def as_json(row: Row) -> dict[str, Any]:
-    hook, source = row.hook, row.hook.source
-    return hook_json(hook) | {
-        "file": str(source.path if hook.path else record_path(source.layer, source.path.parent)),
+    source = row.hook.source
+    file = source.path
+    if not row.hook.path:
+        # A disabled hook is kept in the record.
+        file = record_path(source.layer, source.path.parent)
+    return hook_json(row.hook) | {
+        "file": str(file),
         "enabled": row.status == "on",
         "disabled": row.status == "disabled",
         "status": row.status,
@@ -43,40 +62,86 @@ def as_json(row: Row) -> dict[str, Any]:
 
 
 def say_hooks(setup: Setup, rows: list[Row]) -> None:
-    matchers = [one_line(str(row.hook.matcher or "*"), 28) for row in rows]
-    origins = [one_line(f"{row.hook.source.layer} {row.hook.source.name}".strip(), 28) for row in rows]
-    widths = [max(map(len, column), default=0) + 2 for column in ([row.hook.id for row in rows], origins, matchers)]
-    room = max(20, shutil.get_terminal_size().columns - sum(widths) - 2) if sys.stdout.isatty() else 0
-    for event, group in itertools.groupby(zip(rows, origins, matchers, strict=True), lambda each: each[0].hook.event):
-        say(Styled(one_line(event), "bold"))
-        for row, origin, matcher in group:
-            cells = [text.ljust(width) for text, width in zip((row.hook.id, origin, matcher), widths, strict=True)]
-            say("  ", Styled(cells[0], "cyan"), cells[1], cells[2], one_line(_summary(row, room), room))
-            if row.options:
-                say(" " * (widths[0] + 2), Styled(one_line(shlex.join(row.options)), "dim"))
-            why_off = row.reason and f"{row.status.replace('-', ' ')}: {row.reason}"
-            if remark := why_off or _WHILE_ACTIVE.get(row.hook.source.layer):
-                say(" " * (widths[0] + 2), Styled(one_line(remark), "yellow"))
-    off = sum(row.status != "on" for row in rows)
-    say(
-        f"\n{count(len(rows), 'hook')}{f', {off} not running' * bool(off)}."
-        if rows
-        else "No hooks. `claude-hooks templates` lists ready-made ones."
-    )
-    for source in setup.sources:
-        where = one_line(setup.places.show(source.path))
-        if source.dropped_by:
-            say(Styled(f"  {source.layer}: {where} is ignored whole: {one_line(source.dropped_by.message)}", "yellow"))
-        elif source.hooks:
-            say(Styled(f"  {f'{source.layer} {source.name}'.strip()}: {where}", "dim"))
+    """The rows must be sorted by event."""
+    event = None
+    for row, cells in zip(rows, _aligned_cells(rows), strict=True):
+        if row.hook.event != event:
+            event = row.hook.event
+            say(Styled(one_line(event), "bold"))
+        _say_row(row, cells)
+    say(_total(rows))
+    _say_sources(setup)
     say(Styled(NOT_VISIBLE, "dim"))
 
 
-def _summary(row: Row, width: int) -> str:
+def _aligned_cells(rows: list[Row]) -> list[_Cells]:
+    hooks = [row.hook for row in rows]
+    ids = _padded([hook.id for hook in hooks])
+    origins = _padded([one_line(origin_of(hook.source), _WIDEST_CELL) for hook in hooks])
+    matchers = _padded([one_line(str(hook.matcher or "*"), _WIDEST_CELL) for hook in hooks])
+    return [_Cells(*cells) for cells in zip(ids, origins, matchers, strict=True)]
+
+
+def _padded(column: list[str]) -> list[str]:
+    width = max(map(len, column), default=0) + _GAP
+    return [text.ljust(width) for text in column]
+
+
+def _say_row(row: Row, cells: _Cells) -> None:
+    width = _action_width(cells)
+    action = one_line(_action(row, width), width)
+    say(_INDENT, Styled(cells.id, "cyan"), cells.origin, cells.matcher, action)
+    past_id = _INDENT + " " * len(cells.id)
+    if row.options:
+        say(past_id, Styled(one_line(shlex.join(row.options)), "dim"))
+    if remark := _remark(row):
+        say(past_id, Styled(one_line(remark), "yellow"))
+
+
+def _action_width(cells: _Cells) -> int:
+    """It is 0, for no limit, unless the output goes to a terminal."""
+    if not sys.stdout.isatty():
+        return 0
+    taken = len(_INDENT) + sum(map(len, cells))
+    return max(_NARROWEST_ACTION, shutil.get_terminal_size().columns - taken)
+
+
+def _action(row: Row, width: int) -> str:
     handler = row.hook.handler
-    marks = f"[if {handler['if']}] " if handler.get("if") else ""
-    marks += "[async] " if handler.get("async") or handler.get("asyncRewake") else ""
+    marks = ""
+    if handler.get("if"):
+        marks += f"[if {handler['if']}] "
+    if handler.get("async") or handler.get("asyncRewake"):
+        marks += "[async] "
     if row.template:
         return f"{marks}{row.template} (template)"
-    marks += "" if handler.get("type", "command") == "command" else f"{handler['type']}: "
-    return marks + short_action(row.hook, max(20, width - len(marks)) if width else 0)
+    if handler.get("type", "command") != "command":
+        marks += f"{handler['type']}: "
+    if width:
+        width = max(_NARROWEST_ACTION, width - len(marks))
+    return marks + short_action(row.hook, width)
+
+
+def _remark(row: Row) -> str | None:
+    if row.reason:
+        return f"{row.status.replace('-', ' ')}: {row.reason}"
+    return _WHILE_ACTIVE.get(row.hook.source.layer)
+
+
+def _total(rows: list[Row]) -> str:
+    if not rows:
+        return "No hooks. `claude-hooks templates` lists ready-made ones."
+    total = count(len(rows), "hook")
+    if not_running := sum(row.status != "on" for row in rows):
+        total += f", {not_running} not running"
+    return f"\n{total}."
+
+
+def _say_sources(setup: Setup) -> None:
+    for source in setup.sources:
+        file = one_line(setup.places.show(source.path))
+        if source.dropped_by:
+            reason = one_line(source.dropped_by.message)
+            say(Styled(f"  {source.layer}: {file} is ignored whole: {reason}", "yellow"))
+        elif source.hooks:
+            say(Styled(f"  {origin_of(source)}: {file}", "dim"))

@@ -1,9 +1,13 @@
-"""The rules' own text, for the terminal and for the manual. `python -m` on this module prints docs/rules.md."""
+"""The rules' own text, for the terminal and for the manual.
+
+`python -m` on this module prints docs/rules.md.
+"""
 
 import json
 import sys
 import textwrap
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from claude_hooks.doctor.engine import all_rules
 from claude_hooks.doctor.rule import Check, Example, Rule
@@ -11,12 +15,16 @@ from claude_hooks.report.terminal import Styled, say, say_table
 
 _CHECKED_BY = {"files": "doctor and lint", "machine": "doctor", "run": "doctor --run"}
 _INFERS_INTENT = "It infers what the author meant."
+_WIDTH = 100
+"""Of examples, and of text on the terminal."""
+_PAGE_WIDTH = 120
 _INTRODUCTION = """\
 # Rules
 
 <!-- Made from the rules' own text: python -m claude_hooks.report.manual > docs/rules.md -->
 
-`claude-hooks rules NAME` shows one of these in the terminal. [Checking in CI](ci.md) says how to switch one off.
+`claude-hooks rules NAME` shows one of these in the terminal. \
+[Checking in CI](ci.md) says how to switch one off.
 
 | Severity | Meaning |
 |---|---|
@@ -24,9 +32,15 @@ _INTRODUCTION = """\
 | warning | It works only by luck, or is very likely not what was meant |
 | note | Advice |
 
-A rule is listed with the highest severity that it gives. One that is marked with * infers what the author meant, and so
+A rule is listed with the highest severity that it gives. \
+One that is marked with * infers what the author meant, and so
 can be wrong about a hook that is odd on purpose. The others follow from what Claude Code does.
 """
+
+
+class _ExampleFile(NamedTuple):
+    name: str
+    text: str
 
 
 def subjects() -> dict[str, list[Rule]]:
@@ -43,36 +57,49 @@ def checked_by(rule: Rule) -> str:
     return _CHECKED_BY[rule.checks[0].needs]
 
 
-def _files(shown: Example, other: Example) -> Iterator[tuple[str, str]]:
+def _files(example: Example, other: Example) -> list[_ExampleFile]:
     """What sets one example apart from the other; for JSON, in a short form."""
-    differing = {name: content for name, content in shown.items() if other.get(name) != content}
-    for name, content in (differing or shown).items():
+    differing = {name: content for name, content in example.items() if other.get(name) != content}
+    files = []
+    for name, content in (differing or example).items():
         text = content if isinstance(content, str) else _compact(content)
-        yield name, text.replace("\r", "\\r").rstrip("\n")
+        files.append(_ExampleFile(name, text.replace("\r", "\\r").rstrip("\n")))
+    return files
 
 
 def _compact(value: object, indent: str = "") -> str:
+    """JSON that takes a new line only where it does not fit."""
     text = json.dumps(value, ensure_ascii=False)
-    if len(indent + text) <= 100 or not isinstance(value, dict | list):
+    if len(indent + text) <= _WIDTH or not isinstance(value, dict | list):
         return text
-    pairs = value.items() if isinstance(value, dict) else [(None, item) for item in value]
-    inner = indent if len(value) == 1 else indent + "  "
-    members = [f'"{key}": ' * (key is not None) + _compact(item, inner) for key, item in pairs]
-    inside = members[0] if len(members) == 1 else f"\n{inner}" + f",\n{inner}".join(members) + f"\n{indent}"
-    return text[0] + inside + text[-1]
+    opening, closing = text[0], text[-1]
+    if len(value) == 1:
+        return opening + _members(value, indent)[0] + closing
+    inner = indent + "  "
+    members = f",\n{inner}".join(_members(value, inner))
+    return f"{opening}\n{inner}{members}\n{indent}{closing}"
 
 
-def _examples(check: Check) -> list[tuple[str, list[tuple[str, str]]]]:
-    return [("Reported", list(_files(check.bad, {}))), ("Fine", list(_files(check.good, check.bad)))]
+def _members(value: dict[str, object] | list[object], indent: str) -> list[str]:
+    if isinstance(value, list):
+        return [_compact(item, indent) for item in value]
+    return [f'"{key}": {_compact(item, indent)}' for key, item in value.items()]
+
+
+def _examples(check: Check) -> dict[str, list[_ExampleFile]]:
+    """The files of each example, by its heading."""
+    return {"Reported": _files(check.bad, {}), "Fine": _files(check.good, check.bad)}
 
 
 def say_list() -> None:
-    width = max(map(len, all_rules()))
+    name_width = max(map(len, all_rules()))
     for title, rules in subjects().items():
         say(Styled(title, "bold"))
-        say_table(
-            [(rule.name.ljust(width), Styled(rule.severity.ljust(7), "dim"), rule.summary) for rule in rules], "  "
-        )
+        rows = []
+        for rule in rules:
+            severity = Styled(rule.severity.ljust(len("warning")), "dim")
+            rows.append((rule.name.ljust(name_width), severity, rule.summary))
+        say_table(rows, indent="  ")
 
 
 def say_rule(rule: Rule) -> None:
@@ -81,8 +108,8 @@ def say_rule(rule: Rule) -> None:
         say(_INFERS_INTENT)
     for check in rule.checks:
         for paragraph in check.paragraphs:
-            say("\n" + textwrap.fill(paragraph, 100))
-        for heading, files in _examples(check):
+            say("\n" + textwrap.fill(paragraph, _WIDTH))
+        for heading, files in _examples(check).items():
             say(Styled(f"\n{heading}:", "bold"))
             for name, text in files:
                 say(Styled(f"  {name}", "dim"))
@@ -101,8 +128,11 @@ def page() -> str:
 
 
 def _table_row(rule: Rule) -> str:
-    mark = " *" if rule.infers_intent else ""
-    return f"| [{rule.name}](#{rule.name}){mark} | {rule.severity} | {rule.summary.replace('|', '&#124;')} |"
+    link = f"[{rule.name}](#{rule.name})"
+    if rule.infers_intent:
+        link += " *"
+    summary = rule.summary.replace("|", "&#124;")
+    return f"| {link} | {rule.severity} | {summary} |"
 
 
 def _section(rule: Rule) -> Iterator[str]:
@@ -113,7 +143,7 @@ def _section(rule: Rule) -> Iterator[str]:
     if rule.infers_intent:
         remarks.append(_INFERS_INTENT)
     for check in rule.checks:
-        yield textwrap.fill(" ".join(check.paragraphs), 120, break_on_hyphens=False) + "\n"
+        yield textwrap.fill(" ".join(check.paragraphs), _PAGE_WIDTH, break_on_hyphens=False) + "\n"
         if remarks and check is rule.checks[0]:
             yield " ".join(remarks) + "\n"
         yield _example_block(check)
@@ -121,7 +151,7 @@ def _section(rule: Rule) -> Iterator[str]:
 
 def _example_block(check: Check) -> str:
     blocks = []
-    for heading, files in _examples(check):
+    for heading, files in _examples(check).items():
         for name, text in files:
             blocks.append(f"# {heading}: {name}\n{text}".removesuffix("\n"))
     return "```text\n" + "\n\n".join(blocks) + "\n```\n"

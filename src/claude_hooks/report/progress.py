@@ -8,6 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 _QUIET_SECONDS = 0.5
+_SECONDS_BETWEEN_UPDATES = 0.1
 _WIDTH = 40
 
 
@@ -16,16 +17,21 @@ def _show(text: str) -> None:
 
 
 def counted(items: Iterable[T], total: int, verb: str) -> Iterator[T]:
-    """Starts no thread, so the work may fork."""
-    first = due = time.monotonic() + _QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+    """Counts the items as they pass. It starts no thread, so the work may fork."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    due = time.monotonic() + _QUIET_SECONDS
+    is_shown = False
     try:
         for done, item in enumerate(items, 1):
             if time.monotonic() > due:
-                due = time.monotonic() + 0.1
+                due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+                is_shown = True
                 _show(f"{verb} {done} of {total}")
             yield item
     finally:
-        if due != first:
+        if is_shown:
             _show("")
 
 
@@ -37,6 +43,8 @@ def waiting(verb: str) -> Iterator[None]:
         return
     import threading
 
+    is_over = threading.Event()
+
     def tick() -> None:
         seconds = 0
         while not is_over.wait(1):
@@ -45,7 +53,7 @@ def waiting(verb: str) -> Iterator[None]:
         if seconds:
             _show("")
 
-    is_over, thread = threading.Event(), threading.Thread(target=tick, daemon=True)
+    thread = threading.Thread(target=tick, daemon=True)
     thread.start()
     try:
         yield

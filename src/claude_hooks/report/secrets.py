@@ -1,6 +1,7 @@
 """Keeping credentials out of what is printed.
 
-A text is masked by the look of what it holds, and by what `track` has learnt from the structure of the settings.
+A text is masked by the look of what it holds, and by what `track` has learnt from the structure of
+the settings.
 """
 
 import json
@@ -14,7 +15,10 @@ from claude_hooks.settings.secret_values import Secret, secrets_in, spans_of_val
 from claude_hooks_runtime import credentials
 
 _SHORTEST_ANYWHERE = 6
+"""A credential of this length or more is masked wherever it stands."""
+# What may part a label from its value, in a command, in JSON or in YAML.
 _BETWEEN_WORDS = r"""(?:[\s"',:=\[\\]|- |--arg\b|"args"){0,200}"""
+_LINE_WITHOUT_INDENT = r"\S[^\n]*"
 _anywhere: set[str] = set()
 _after_label: set[Secret] = set()
 """Short credentials, which elsewhere are likely to be an ordinary word or number."""
@@ -31,7 +35,9 @@ def reveal() -> None:
 def track(settings: Any) -> None:
     """Mask the credentials in these settings wherever they turn up, also in what a hook prints."""
     for label, text in secrets_in(settings):
-        for spelling in (text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]):
+        in_ascii_json = json.dumps(text)[1:-1]
+        in_json = json.dumps(text, ensure_ascii=False)[1:-1]
+        for spelling in (text, in_ascii_json, in_json):
             if len(text) >= _SHORTEST_ANYWHERE:
                 _anywhere.add(spelling)
             elif label:
@@ -50,7 +56,7 @@ def _tracked_spans(text: str) -> Iterator[tuple[int, int]]:
     for label, value in _after_label:
         if value in text and label in text:
             pattern = rf"(?<![\w-]){re.escape(label)}{_BETWEEN_WORDS}({re.escape(value)})(?!\w)"
-            yield from (found.span(1) for found in re.finditer(pattern, text))
+            yield from (match.span(1) for match in re.finditer(pattern, text))
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
@@ -64,19 +70,25 @@ def mask_text(text: str) -> str:
 
 
 def mask_lines(lines: list[str]) -> list[str]:
-    """One line for each. They are masked together, since a key or a list of arguments takes several."""
+    """The lines are masked together, since a key or a list of arguments takes several."""
+    if not lines:
+        return []
     text = "\n".join(lines)
+    # Each line of a credential gets a mask of its own, so that the number of lines stays.
     pieces = []
     for start, end in credentials.merged(_spans(text)):
-        pieces += [piece.span() for piece in re.compile(r"\S[^\n]*").finditer(text, start, end)]
-    return credentials.mask_spans(text, pieces).split("\n") if lines else []
+        matches = re.compile(_LINE_WITHOUT_INDENT).finditer(text, start, end)
+        pieces += [match.span() for match in matches]
+    return credentials.mask_spans(text, pieces).split("\n")
 
 
 def mask_line(lines: Lines, number: int) -> str:
     """A line of a file, masked in the light of the lines before it."""
     if "PRIVATE KEY" in lines.text:
         return _masked_file(lines)[number - 1]
-    return mask_lines([lines.line(each) for each in range(max(1, number - 1), number + 1)])[-1]
+    if number == 1:
+        return mask_lines([lines.line(number)])[-1]
+    return mask_lines([lines.line(number - 1), lines.line(number)])[-1]
 
 
 @lru_cache(1)
@@ -85,31 +97,42 @@ def _masked_file(lines: Lines) -> list[str]:
 
 
 def mask_value(value: Any, name: str = "", parent: str = "") -> Any:
-    """A copy of a JSON value that is found under the key `name`, inside the key `parent`."""
+    """A masked copy of a JSON value that stands under the key `name`, inside the key `parent`."""
     if _revealed:
         return value
     if isinstance(value, dict):
-        masked = {
-            credentials.mask_spans(key, _spans_by_look(key)): mask_value(item, key, name) for key, item in value.items()
-        }
-        if isinstance(value.get("args"), list):
-            masked["args"] = _mask_words([value.get("command"), *value["args"]], "args", name)[1:]
-        return masked
-    if isinstance(value, list | tuple):
-        return _mask_words(list(value), name, parent)
-    return _mask_item(value, spans_of_value(value, name, parent))
+        return _mask_object(value, name)
+    if not isinstance(value, list | tuple):
+        return _mask_scalar(value, spans_of_value(value, name, parent))
+    if name == "args":
+        return _mask_arguments(list(value))
+    return [mask_value(item, name, parent) for item in value]
 
 
-def _mask_words(items: list[Any], name: str, parent: str) -> list[Any]:
-    if name != "args":
-        return [mask_value(item, name, parent) for item in items]
-    masked = []
-    for item, spans in zip(items, spans_of_words(items), strict=True):
-        masked.append(mask_value(item) if isinstance(item, dict | list) else _mask_item(item, spans))
+def _mask_object(value: dict[str, Any], name: str) -> dict[str, Any]:
+    masked = {}
+    for key, item in value.items():
+        masked_key = credentials.mask_spans(key, _spans_by_look(key))
+        masked[masked_key] = mask_value(item, key, name)
+    if isinstance(value.get("args"), list):
+        # The command may be what shows an argument to be a credential.
+        masked["args"] = _mask_arguments([value.get("command"), *value["args"]])[1:]
     return masked
 
 
-def _mask_item(item: Any, spans: list[tuple[int, int]]) -> Any:
-    if isinstance(item, str):
-        return credentials.mask_spans(item, [*spans, *_tracked_spans(item)])
-    return credentials.MASK if spans else item
+def _mask_arguments(words: list[Any]) -> list[Any]:
+    masked = []
+    for word, spans in zip(words, spans_of_words(words), strict=True):
+        if isinstance(word, dict | list):
+            masked.append(mask_value(word))
+        else:
+            masked.append(_mask_scalar(word, spans))
+    return masked
+
+
+def _mask_scalar(value: Any, spans: list[tuple[int, int]]) -> Any:
+    if isinstance(value, str):
+        return credentials.mask_spans(value, [*spans, *_tracked_spans(value)])
+    if spans:
+        return credentials.MASK
+    return value

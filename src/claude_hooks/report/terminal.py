@@ -1,4 +1,4 @@
-"""The only way out to the terminal. It masks credentials, and shows control characters rather than send them."""
+"""The only way out to the terminal. It masks credentials and escapes control characters."""
 
 import json
 import os
@@ -9,7 +9,16 @@ from typing import Any, NamedTuple, TextIO
 
 from claude_hooks.report import secrets
 
-_COLOURS = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
+_COLOURS = {
+    "bold": "1",
+    "dim": "2",
+    "red": "31",
+    "green": "32",
+    "yellow": "33",
+    "blue": "34",
+    "cyan": "36",
+}
+# Control characters other than tab and newline, marks that reorder text, and lone surrogates.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -26,21 +35,41 @@ def printable(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def escape_newlines(text: str) -> str:
+    return text.replace("\n", "\\n")
 
 
 def one_line(text: str, width: int = 0) -> str:
     """Masked before it is cut, since half a credential is no longer recognised."""
-    text = printable(text).replace("\n", "\\n").replace("\t", " ")
-    return text[: width - 3] + "..." if 0 < width < len(text) else text
+    text = escape_newlines(printable(text)).replace("\t", " ")
+    if 0 < width < len(text):
+        return text[: width - len("...")] + "..."
+    return text
+
+
+def _as_styled(part: Part) -> Styled:
+    if isinstance(part, Styled):
+        return part
+    return Styled(part, "")
+
+
+def _takes_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def _write(stream: TextIO, parts: Iterable[Part], clean: Callable[[str], str] = printable) -> None:
-    coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    takes_colour = _takes_colour(stream)
     line = ""
     for part in parts:
-        text, style = part if isinstance(part, Styled) else (part, "")
-        line += f"\x1b[{_COLOURS[style]}m{clean(text)}\x1b[0m" if coloured and style else clean(text)
+        if not isinstance(part, Styled):
+            line += clean(part)
+        elif takes_colour and part.style:
+            line += f"\x1b[{_COLOURS[part.style]}m{clean(part.text)}\x1b[0m"
+        else:
+            line += clean(part.text)
     stream.write(line + "\n")
 
 
@@ -55,11 +84,14 @@ def say_wrapped(text: str) -> None:
     import textwrap
 
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    say(textwrap.fill(printable(text), width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))
+    wrapper = textwrap.TextWrapper(
+        width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+    say(wrapper.fill(printable(text)))
 
 
 def say_masked(*parts: Part) -> None:
-    """The same for a long report whose credentials are masked already, which is most of the work."""
+    """Like `say`, for text that is masked already. Masking is most of the work in a long report."""
     _write(sys.stdout, parts, _escaped)
 
 
@@ -79,15 +111,23 @@ def say_json(value: Any) -> None:
 
 def say_table(rows: Sequence[Sequence[Part]], indent: str = "") -> None:
     """Aligned columns; the last one is left ragged."""
-    cells = [[part if isinstance(part, Styled) else Styled(part, "") for part in row] for row in rows]
-    widths = [max(len(cell.text) for cell in column) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = [
-            Styled(cell.text.ljust(width + 2), cell.style) for cell, width in zip(row, widths, strict=True) if width
-        ]
-        while padded and not padded[-1].text.strip():
-            padded.pop()
-        say(indent, *padded[:-1], *(Styled(cell.text.rstrip(), cell.style) for cell in padded[-1:]))
+    table = [list(map(_as_styled, row)) for row in rows]
+    widths = [max(len(cell.text) for cell in column) for column in zip(*table, strict=True)]
+    for row in table:
+        say(indent, *_aligned(row, widths))
+
+
+def _aligned(row: list[Styled], widths: list[int]) -> list[Styled]:
+    """The cells, without columns that are empty in every row, and with no spaces at the end."""
+    cells = []
+    for cell, width in zip(row, widths, strict=True):
+        if width:
+            cells.append(Styled(cell.text.ljust(width + 2), cell.style))
+    while cells and not cells[-1].text.strip():
+        cells.pop()
+    if cells:
+        cells[-1] = Styled(cells[-1].text.rstrip(), cells[-1].style)
+    return cells
 
 
 def is_interactive() -> bool:

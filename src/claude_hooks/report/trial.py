@@ -1,6 +1,7 @@
 """What the handlers answered, and the verdict."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from claude_hooks.dispatch.answers.breakage import Breakage
@@ -17,7 +18,10 @@ from claude_hooks.wording import count
 
 _SHOWN_LINES = 8
 _VERDICT_LINES = 40
-_DECISIONS = {
+_MESSAGE_WIDTH = 300
+_OUTPUT_WIDTH = 500
+_DECISION_NAMES = {"none": "no decision", "block": "a hook objects"}
+_DECISION_EFFECTS = {
     "allow": "the permission prompt is skipped; deny and ask rules still apply",
     "ask": "the user is asked to confirm",
     "defer": "the call is put off for the program that drives claude -p",
@@ -27,48 +31,77 @@ _DECISIONS = {
 
 
 def meaning(run: Run) -> str:
-    answer, event = run.answer, EVENTS[run.hook.event]
     if run.result.ending == "not-run":
         return f"not run, because {run.result.stderr}"
     if run.result.ending == "gave-up":
         return "no answer yet; --wait gives it longer"
-    objection = f"blocks: {event.blocks}" if event.blocks else "objects, which blocks nothing here"
-    keeps_working = event.name in STOP_EVENTS and not answer.is_async
-    parts = {
-        "runs in the background": answer.is_async,
-        "fails": answer.failure,
-        objection: answer.decision == "block",
-        f"answers {answer.decision}": answer.decision not in (None, "block"),
-        "rewrites the input": answer.updated_input is not None,
-        "adds context for Claude" + ", which keeps it working" * keeps_working: answer.context,
-        "shows the user a message": answer.message and not answer.failure,
-        "ends the turn": answer.halt is not None,
-        f"sets {', '.join(answer.other or ())}": answer.other,
-        "sets variables for later commands": run.result.exported,
-    }
-    return "; ".join(text for text, applies in parts.items() if applies) or "no opinion"
+    return "; ".join([*_outcome(run), *_side_effects(run)]) or "no opinion"
+
+
+def _outcome(run: Run) -> Iterator[str]:
+    answer = run.answer
+    event = EVENTS[run.hook.event]
+    if answer.is_async:
+        yield "runs in the background"
+    if answer.failure:
+        yield "fails"
+    if answer.decision == "block" and event.blocks:
+        yield f"blocks: {event.blocks}"
+    elif answer.decision == "block":
+        yield "objects, which blocks nothing here"
+    elif answer.decision is not None:
+        yield f"answers {answer.decision}"
+
+
+def _side_effects(run: Run) -> Iterator[str]:
+    answer = run.answer
+    if answer.updated_input is not None:
+        yield "rewrites the input"
+    if answer.context:
+        yield _describe_context(run)
+    if answer.message and not answer.failure:
+        yield "shows the user a message"
+    if answer.halt is not None:
+        yield "ends the turn"
+    if answer.other:
+        yield f"sets {', '.join(answer.other)}"
+    if run.result.exported:
+        yield "sets variables for later commands"
+
+
+def _describe_context(run: Run) -> str:
+    if run.hook.event in STOP_EVENTS and not run.answer.is_async:
+        return "adds context for Claude, which keeps it working"
+    return "adds context for Claude"
 
 
 def describe_breakages(places: Places, broken: list[Breakage]) -> str:
     lines = [f"{count(len(broken), 'handler')} broke"]
     for hook, cause in broken:
-        lines.append(f"  {places.show(hook.source.path)}:{hook.line}: {one_line(cause, 300)}")
+        place = f"{places.show(hook.source.path)}:{hook.line}"
+        lines.append(f"  {place}: {one_line(cause, _MESSAGE_WIDTH)}")
     return "\n".join(lines)
 
 
 def as_json(
-    verdict: Verdict, runs: list[Run], matches: list[Match], payload: Payload, broken: list[Breakage]
+    verdict: Verdict,
+    runs: list[Run],
+    matches: list[Match],
+    payload: Payload,
+    broken: list[Breakage],
 ) -> dict[str, Any]:
+    causes = [{"id": hook.id, "cause": one_line(cause, _MESSAGE_WIDTH)} for hook, cause in broken]
     return verdict._asdict() | {
         "handlers": [_run_json(run) for run in runs],
         "skipped": [match_json(match) for match in matches if not match.fires],
-        "broken": [{"id": hook.id, "cause": one_line(cause, 300)} for hook, cause in broken],
+        "broken": causes,
         "input": payload,
     }
 
 
 def _run_json(run: Run) -> dict[str, Any]:
     result = run.result
+    notes = [{"kind": problem.kind, "message": problem.message} for problem in run.answer.problems]
     return hook_json(run.hook) | {
         "exit_code": None if result.http_status else result.exit_code,
         "http_status": result.http_status,
@@ -78,7 +111,7 @@ def _run_json(run: Run) -> dict[str, Any]:
         "stderr": _shortened(result.stderr),
         "env_file": _shortened(result.exported),
         "meaning": meaning(run),
-        "near_misses": [{"kind": each.kind, "message": each.message} for each in run.answer.problems],
+        "near_misses": notes,
     }
 
 
@@ -86,18 +119,25 @@ def _shortened(text: str) -> str:
     if len(text) <= spec.TEXT_LIMIT:
         return text
     # Masked with a margin before the cut, since half a credential is no longer recognised.
-    return printable(text[: 2 * spec.TEXT_LIMIT])[: spec.TEXT_LIMIT] + f"\n[{len(text):,} characters in all]"
+    masked = printable(text[: 2 * spec.TEXT_LIMIT])
+    return f"{masked[: spec.TEXT_LIMIT]}\n[{len(text):,} characters in all]"
 
 
 def say_trial(
-    places: Places, event: Event, payload: Payload, verdict: Verdict, runs: list[Run], matches: list[Match]
+    places: Places,
+    event: Event,
+    payload: Payload,
+    verdict: Verdict,
+    runs: list[Run],
+    matches: list[Match],
 ) -> None:
     say(Styled(describe_call(event, payload), "bold"))
     for run in runs:
         _say_run(places, run)
     say()
     if skipped := len(matches) - len(runs):
-        say(f"{count(skipped, 'handler')} did not fire; `claude-hooks explain` with the same call says why.")
+        handlers = count(skipped, "handler")
+        say(f"{handlers} did not fire; `claude-hooks explain` with the same call says why.")
     elif not runs:
         say(f"There are no {event.name} handlers.")
     _say_verdict(event, verdict)
@@ -106,33 +146,51 @@ def say_trial(
 
 
 def _say_run(places: Places, run: Run) -> None:
-    result, was_run = run.result, run.result.ending != "not-run"
+    result = run.result
     say()
-    say_hook(places, Styled("ran", "green") if was_run else Styled("skip", "dim"), run.hook)
-    status = f"HTTP {result.http_status}" if result.http_status else f"exit {result.exit_code}"
-    status = result.ending.replace("-", " ") if result.exit_code is None else status
-    say(INDENT, f"{status}, {result.ms} ms: " * was_run, meaning(run))
+    if result.ending == "not-run":
+        say_hook(places, Styled("skip", "dim"), run.hook)
+        say(INDENT, meaning(run))
+    else:
+        say_hook(places, Styled("ran", "green"), run.hook)
+        say(INDENT, f"{_status(run)}, {result.ms} ms: ", meaning(run))
     if result.ending not in ("not-run", "not-started"):
-        for name, text in (("stdout", result.stdout), ("stderr", result.stderr), ("env file", result.exported)):
-            _say_text(f"{INDENT}{name}: ", text, _SHOWN_LINES)
-    for miss in run.answer.problems:
-        say(INDENT, Styled("note: ", "yellow"), one_line(miss.message, 300))
+        _say_text(f"{INDENT}stdout: ", result.stdout, _SHOWN_LINES)
+        _say_text(f"{INDENT}stderr: ", result.stderr, _SHOWN_LINES)
+        _say_text(f"{INDENT}env file: ", result.exported, _SHOWN_LINES)
+    for problem in run.answer.problems:
+        say(INDENT, Styled("note: ", "yellow"), one_line(problem.message, _MESSAGE_WIDTH))
+
+
+def _status(run: Run) -> str:
+    result = run.result
+    if result.exit_code is None:
+        return result.ending.replace("-", " ")
+    if result.http_status:
+        return f"HTTP {result.http_status}"
+    return f"exit {result.exit_code}"
 
 
 def _say_verdict(event: Event, verdict: Verdict) -> None:
     if verdict.blocked:
         say(Styled("Blocked", "red"), f" ({verdict.decision}): {event.blocks}.")
     else:
-        effect = _DECISIONS.get(verdict.decision, "Claude Code carries on as usual")
-        decision = {"none": "no decision", "block": "a hook objects"}.get(verdict.decision, verdict.decision)
+        effect = _DECISION_EFFECTS.get(verdict.decision, "Claude Code carries on as usual")
+        decision = _DECISION_NAMES.get(verdict.decision, verdict.decision)
         say(Styled("Not blocked", "green"), f" ({decision}): {effect}.")
     if verdict.updated_input is not None:
-        _say_text("New input:     ", json.dumps(verdict.updated_input, ensure_ascii=False), 1)
+        new_input = json.dumps(verdict.updated_input, ensure_ascii=False)
+        _say_text("New input:     ", new_input, most_lines=1)
     _say_text("Claude sees:   ", verdict.claude_sees or "nothing", _VERDICT_LINES)
     _say_text("The user sees: ", verdict.user_sees or "nothing", _VERDICT_LINES)
 
 
-def _say_text(label: str, text: str, most: int) -> None:
+def _say_text(label: str, text: str, most_lines: int) -> None:
+    """The first line follows the label, and the others stand under it."""
     lines = printable(_shortened(text.strip().replace("\r\n", "\n"))).splitlines()
-    for number, line in enumerate([*lines[:most], *["..."] * (len(lines) > most)]):
-        say(" " * len(label) if number else label, one_line(line, 500))
+    if len(lines) > most_lines:
+        lines = [*lines[:most_lines], "..."]
+    margin = label
+    for line in lines:
+        say(margin, one_line(line, _OUTPUT_WIDTH))
+        margin = " " * len(label)

@@ -12,6 +12,8 @@ from claude_hooks.report.terminal import one_line
 T = TypeVar("T")
 
 _STYLE = questionary.Style([("selected", "noreverse"), ("instruction", "italic")])
+_MARGIN = 6
+"""The columns that the pointer and the tick box take."""
 _SCOPES = {
     "project": "The team: it is committed with this project",
     "local": "Only me, here: it stays out of git",
@@ -27,33 +29,45 @@ def _ask(question: questionary.Question) -> object:
 
 
 def _fit(label: str) -> str:
-    return one_line(label, shutil.get_terminal_size().columns - 6)
+    return one_line(label, shutil.get_terminal_size().columns - _MARGIN)
 
 
 def choose(message: str, labels: Mapping[T, str], default: T | None = None) -> T:
-    choices = [questionary.Choice(_fit(label), place) for place, label in enumerate(labels.values())]
-    start = next((choice for key, choice in zip(labels, choices, strict=True) if key == default), None)
+    keys = list(labels)
+    choices = [questionary.Choice(_fit(labels[key]), value=index) for index, key in enumerate(keys)]
+    start = None
+    if default is not None and default in labels:
+        start = choices[keys.index(default)]
     picked = _ask(questionary.select(message, choices, start, style=_STYLE, instruction=" "))
-    return list(labels)[int(str(picked))]
+    assert isinstance(picked, int)
+    return keys[picked]
 
 
-def tick(message: str, labels: Mapping[T, str], ticked: Collection[T] = (), fixed: Mapping[T, str] = {}) -> list[T]:
+def tick(
+    message: str, labels: Mapping[T, str], ticked: Collection[T] = (), fixed: Mapping[T, str] = {}
+) -> list[T]:
     """`fixed` says why an item cannot be chosen."""
-    choices = [
-        questionary.Choice(one_line(label, 40) if key in fixed else _fit(label), place, fixed.get(key), key in ticked)
-        for place, (key, label) in enumerate(labels.items())
-    ]
-    picked = _ask(questionary.checkbox(message, choices, style=_STYLE, instruction="(space ticks, enter goes on)"))
+    keys = list(labels)
+    choices = []
+    for index, (key, label) in enumerate(labels.items()):
+        title = one_line(label, width=40) if key in fixed else _fit(label)
+        choice = questionary.Choice(title, index, disabled=fixed.get(key), checked=key in ticked)
+        choices.append(choice)
+    instruction = "(space ticks, enter goes on)"
+    picked = _ask(questionary.checkbox(message, choices, style=_STYLE, instruction=instruction))
     assert isinstance(picked, list)
-    return [list(labels)[place] for place in picked]
+    return [keys[index] for index in picked]
 
 
 def confirm(message: str, default: bool = True) -> bool:
-    return bool(_ask(questionary.confirm(one_line(message), default, style=_STYLE, auto_enter=False)))
+    question = questionary.confirm(one_line(message), default, style=_STYLE, auto_enter=False)
+    return bool(_ask(question))
 
 
-def text(message: str, check: Callable[[str], object], default: str = "", offered: Collection[str] = ()) -> str:
-    """`check` raises a CommandError for a wrong answer, which is shown while it is being typed."""
+def text(
+    message: str, check: Callable[[str], object], default: str = "", offered: Collection[str] = ()
+) -> str:
+    """`check` raises a CommandError for a wrong answer. The error shows as the user types."""
 
     def validate(answer: str) -> bool | str:
         try:
@@ -63,12 +77,18 @@ def text(message: str, check: Callable[[str], object], default: str = "", offere
         return True
 
     if offered:
-        question = questionary.autocomplete(message, list(offered), default, validate=validate, style=_STYLE)
+        question = questionary.autocomplete(
+            message, list(offered), default, validate=validate, style=_STYLE
+        )
     else:
         question = questionary.text(one_line(message), default, validate, style=_STYLE)
     return str(_ask(question))
 
 
 def scope(offered: Collection[str], message: str = "Who is it for?") -> str:
+    """Asks only if there is a choice."""
     labels = {name: label for name, label in _SCOPES.items() if name in offered}
-    return choose(message, labels) if len(labels) > 1 else next(iter(labels))
+    if len(labels) > 1:
+        return choose(message, labels)
+    [only] = labels
+    return only

@@ -10,7 +10,7 @@ from claude_hooks.settings.setup import Setup
 
 
 def say_checkup(places: Places) -> bool:
-    """Whether there is no error."""
+    """Returns whether there is no error."""
     snapshot = Snapshot(Setup(places))
     report = findings.report_of(snapshot, diagnose(snapshot))
     say(Styled("claude-hooks doctor", "bold"))

@@ -1,6 +1,6 @@
 """Asking which templates to install, and with which options."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from claude_hooks.changes.plan import Plan
@@ -16,25 +16,49 @@ from claude_hooks.wizard.recommending import propose_templates
 def ask_templates(
     plan: Plan, scope: str | None, recommended: list[str], installed: Mapping[str, list[str]]
 ) -> Proposal | None:
-    found = {template.name: template for template in catalogue.usable(plan.places, warn)}
-    if found.keys() <= installed.keys():
+    templates = {template.name: template for template in catalogue.usable(plan.places, warn)}
+    if templates.keys() <= installed.keys():
         say("Every template is installed already.")
         return None
-    names = sorted(found, key=lambda name: (name in installed, [*recommended, name].index(name)))
-    width = max(map(len, names))
-    labels = {name: name if name in installed else f"{name:<{width}}  {found[name].description}" for name in names}
-    fixed = {name: f"installed: {', '.join(scopes)}" for name, scopes in installed.items()}
-    picked = asking.tick("Which hooks do you want?", labels, set(recommended) - installed.keys(), fixed)
+    picked = asking.tick(
+        "Which hooks do you want?",
+        _labels(templates, recommended, installed),
+        ticked=set(recommended) - installed.keys(),
+        fixed={name: f"installed: {', '.join(scopes)}" for name, scopes in installed.items()},
+    )
     if not picked:
         return None
     scope = scope or asking.scope(writable_scopes(plan.places))
-    return propose_templates(plan, scope, [(found[name], _ask_options(found[name])) for name in picked])
+    chosen = [(templates[name], _ask_options(templates[name])) for name in picked]
+    return propose_templates(plan, scope, chosen)
+
+
+def _labels(
+    templates: Mapping[str, Template], recommended: list[str], installed: Collection[str]
+) -> dict[str, str]:
+    """The recommended templates come first, and the installed ones last."""
+    ranks = {name: rank for rank, name in enumerate(recommended)}
+    names = sorted(templates, key=lambda name: (name in installed, ranks.get(name, len(ranks))))
+    width = max(map(len, names))
+    labels = {}
+    for name in names:
+        if name in installed:
+            labels[name] = name
+        else:
+            labels[name] = f"{name:<{width}}  {templates[name].description}"
+    return labels
 
 
 def _ask_options(template: Template) -> dict[str, Any]:
-    """Only what differs from the defaults."""
-    answers = {option.name: _ask_option(template, option) for option in template.options.values() if option.ask}
-    return {name: value for name, value in answers.items() if value != template.options[name].default}
+    """Returns only the answers that differ from the defaults."""
+    answers = {}
+    for option in template.options.values():
+        if not option.ask:
+            continue
+        answer = _ask_option(template, option)
+        if answer != option.default:
+            answers[option.name] = answer
+    return answers
 
 
 def _ask_option(template: Template, option: Option) -> Any:
@@ -42,13 +66,12 @@ def _ask_option(template: Template, option: Option) -> Any:
     labels = {choice: choice for choice in option.choices}
     if option.type == "boolean":
         return asking.confirm(f"{message}?", option.default)
+    if labels and option.type == "list":
+        return asking.tick(message, labels, option.default)
     if labels:
-        return (
-            asking.tick(message, labels, option.default)
-            if option.type == "list"
-            else asking.choose(message, labels, option.default)
-        )
-    hint = "" if option.default else " (optional)"
-    return option.parse(
-        [asking.text(f"{message}{hint}:", lambda text: option.parse([text]), option.show(option.default))]
-    )
+        return asking.choose(message, labels, option.default)
+    if not option.default:
+        message += " (optional)"
+    default = option.show(option.default)
+    answer = asking.text(f"{message}:", lambda text: option.parse([text]), default)
+    return option.parse([answer])

@@ -15,7 +15,7 @@ from claude_hooks.settings.setup import Setup
 from claude_hooks.wizard.checkup import say_checkup
 from claude_hooks.wizard.proposal import Proposal
 from claude_hooks.wizard.recommending import propose_templates, say_survey
-from claude_hooks.wizard.survey import survey
+from claude_hooks.wizard.survey import survey_project
 
 
 def empty_plan(places: Places, follow_links: bool) -> Plan:
@@ -25,10 +25,13 @@ def empty_plan(places: Places, follow_links: bool) -> Plan:
 
 
 def apply_recommendation(places: Places, scope: str, dry_run: bool, follow_links: bool) -> bool:
-    plan, setup = empty_plan(places, follow_links), Setup(places)
-    found, installed = survey(places.project), installed_templates(setup, warn)
-    say_survey(setup, found, installed)
-    chosen = [catalogue.find(places, name) for name in found.recommended if name not in installed]
+    """Install what fits the project. Returns whether the doctor finds no error afterwards."""
+    plan = empty_plan(places, follow_links)
+    setup = Setup(places)
+    survey = survey_project(places.project)
+    installed = installed_templates(setup, warn)
+    say_survey(setup, survey, installed)
+    chosen = [catalogue.find(places, name) for name in survey.recommended if name not in installed]
     if not chosen:
         say("All that fits this project is installed already.")
         return True
@@ -36,7 +39,7 @@ def apply_recommendation(places: Places, scope: str, dry_run: bool, follow_links
 
 
 def finish(proposal: Proposal | None, dry_run: bool) -> bool:
-    """Whether the doctor finds no error afterwards."""
+    """Make the change. Returns whether the doctor finds no error afterwards."""
     if not proposal:
         return True
     plan = proposal.plan

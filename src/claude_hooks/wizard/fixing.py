@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from claude_hooks.changes.plan import Plan
 from claude_hooks.doctor.engine import diagnose
+from claude_hooks.doctor.fixes.applying import fix_of
 from claude_hooks.doctor.fixes.fixable import fixable
 from claude_hooks.doctor.fixes.planning import FixResult, plan_fixes
 from claude_hooks.doctor.problem import Offer
@@ -24,15 +25,7 @@ def ask_fixes(plan: Plan) -> Proposal | None:
     declined: set[Hashable] = set()
     held_back: set[Hashable] = set()
     needs_unsafe_fixes = False
-    while True:
-        snapshot = Snapshot(Setup(plan.places, plan))
-        offered = fixable(snapshot, diagnose(snapshot), unsafe=True)
-        # A value can be changed only once its file is valid JSON, so fixes to the text come first.
-        offered.sort(key=lambda each: bool(each.problem.fix and each.problem.fix.edits))
-        settled = declined | held_back
-        finding = next((each for each in offered if _key(each) not in settled), None)
-        if finding is None:
-            break
+    while finding := _next_finding(plan, settled=declined | held_back):
         attempt = plan.copy()
         fixed = plan_fixes(attempt, only=[finding])
         if not fixed.applied:
@@ -48,25 +41,38 @@ def ask_fixes(plan: Plan) -> Proposal | None:
         say_checkup(plan.places)
         return None
     flag = "--unsafe-fixes" if needs_unsafe_fixes else "--fix"
-    does_the_same = not plan_fixes(plan.copy(), unsafe=needs_unsafe_fixes).applied
-    return Proposal(plan, [["doctor", flag]] if does_the_same else [])
+    if plan_fixes(plan.copy(), unsafe=needs_unsafe_fixes).applied:
+        # The command would fix more than the user chose.
+        return Proposal(plan, commands=[])
+    return Proposal(plan, commands=[["doctor", flag]])
+
+
+def _next_finding(plan: Plan, settled: set[Hashable]) -> Finding | None:
+    snapshot = Snapshot(Setup(plan.places, plan))
+    offered = fixable(snapshot, diagnose(snapshot), unsafe=True)
+    # A value can be changed only once its file is valid JSON, so fixes to the text come first.
+    offered.sort(key=lambda finding: bool(fix_of(finding).edits))
+    for finding in offered:
+        if _key(finding) not in settled:
+            return finding
+    return None
 
 
 def _key(finding: Finding) -> Hashable:
-    """Names a finding across fixes. The same words may be said of an allow rule and of a deny rule."""
+    """Names a finding across fixes. An allow rule and a deny rule may get the same message."""
     rule, problem = finding
-    places = tuple(edit.path for edit in problem.fix.edits) if problem.fix else ()
-    return rule.name, problem.where.file, problem.message, places
+    paths = tuple(edit.path for edit in fix_of(finding).edits)
+    return rule.name, problem.where.file, problem.message, paths
 
 
 def _is_wanted(finding: Finding, fixed: FixResult, places: Places) -> bool:
-    """Show the fix with all that comes of it, and ask. The default is yes only if `--fix` would make it."""
+    """Show the fix and its consequences, and ask. The default is yes only for a safe fix."""
     offer = Offer("safe" if fixed.is_safe else "unsafe")
     findings.say_finding(findings.row_of(finding, offer), "doctor", places.show)
     for line in describe_fixes(fixed, places, is_done=False):
         say(line)
     if fixed.is_safe:
-        return asking.confirm("Fix it?", True)
+        return asking.confirm("Fix it?", default=True)
     if fixed.risks:
-        return asking.confirm("This fix is unsafe. Apply it?", False)
-    return asking.confirm("This fix is a guess. Apply it?", False)
+        return asking.confirm("This fix is unsafe. Apply it?", default=False)
+    return asking.confirm("This fix is a guess. Apply it?", default=False)

@@ -20,4 +20,6 @@ def writable_scopes(places: Places) -> list[str]:
 
 
 def scope_arguments(scope: str) -> list[str]:
-    return [] if scope == "project" else ["--scope", scope]
+    if scope == "project":
+        return []
+    return ["--scope", scope]

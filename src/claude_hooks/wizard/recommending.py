@@ -10,51 +10,80 @@ from claude_hooks.install.templates.catalogue import Template
 from claude_hooks.operations import finish_adding
 from claude_hooks.report.terminal import Styled, one_line, say, say_table
 from claude_hooks.settings.setup import Setup
+from claude_hooks.settings.source import Hook
 from claude_hooks.wizard.proposal import Proposal, scope_arguments
 from claude_hooks.wizard.survey import Survey, fallback_commands
 from claude_hooks.wording import count
 from claude_hooks_runtime.wording import listing
 
+Choice = tuple[Template, dict[str, Any]]
+"""A template, and the values of its options that differ from the defaults."""
 
-def say_survey(setup: Setup, found: Survey, installed: Mapping[str, list[str]]) -> None:
+
+def say_survey(setup: Setup, survey: Survey, installed: Mapping[str, list[str]]) -> None:
     say(Styled(f"Project {one_line(setup.places.project.name)}", "bold"))
-    rows = [["languages", ", ".join(found.languages) or "none found"]]
-    for template in found.commands:
-        commands = _commands(found, template)
-        rows.append([template, commands[0]])
-        rows += [["", command] for command in commands[1:]]
-    hooks = count(len(setup.hooks), "handler") + (f", with {', '.join(installed)}" if installed else "")
-    say_table([*rows, ["hooks", one_line(hooks, 64) if setup.hooks else "none yet"]], "  ")
+    rows = [["languages", ", ".join(survey.languages) or "none found"]]
+    for template in survey.commands:
+        first, *others = _describe_commands(survey, template)
+        rows.append([template, first])
+        rows += [["", command] for command in others]
+    rows.append(["hooks", _describe_hooks(setup, installed)])
+    say_table(rows, indent="  ")
     say()
 
 
-def _commands(found: Survey, template: str) -> list[str]:
+def _describe_commands(survey: Survey, template: str) -> list[str]:
     """What the template would run here, a line for each."""
     lines = []
-    for command, folders in found.commands[template].items():
-        where = "" if "." in folders else f"  (in {listing(folders, most=2)})"
-        lines.append(one_line(command + where))
+    for command, folders in survey.commands[template].items():
+        if "." in folders:
+            lines.append(one_line(command))
+        else:
+            lines.append(one_line(f"{command}  (in {listing(folders, most=2)})"))
     if not lines:
         return ["none found"]
-    if others := fallback_commands(found, template):
+    if others := fallback_commands(survey, template):
         lines.append(f"{', '.join(others)}  (for files that have no other)")
     return lines
 
 
-def propose_templates(plan: Plan, scope: str, chosen: list[tuple[Template, dict[str, Any]]]) -> Proposal:
+def _describe_hooks(setup: Setup, installed: Mapping[str, list[str]]) -> str:
+    if not setup.hooks:
+        return "none yet"
+    text = count(len(setup.hooks), "handler")
+    if installed:
+        text += f", with {', '.join(installed)}"
+    return one_line(text, width=64)
+
+
+def propose_templates(plan: Plan, scope: str, chosen: list[Choice]) -> Proposal:
     editor = Editor(plan, writable_source(plan, scope))
     before = {hook.id for hook in editor.source.hooks}
-    hooks = [hook for template, values in chosen for hook in add_template(editor, Request(template, options=values))]
-    finish_adding(editor, hooks, before, check=False)
-    plain = [template.name for template, values in chosen if not values]
-    commands = [["add", *plain]] if plain else []
+    hooks = []
     for template, values in chosen:
-        settings = [
-            word for name, value in values.items() for word in ("--set", f"{name}={template.options[name].show(value)}")
-        ]
-        commands += [["add", template.name, *settings]] if values else []
-    return Proposal(
-        plan,
-        [[*command, *scope_arguments(scope)] for command in commands],
-        next((hook for hook in hooks if hook.handler.get("onFailure") == "block"), None),
-    )
+        hooks += add_template(editor, Request(template, options=values))
+    finish_adding(editor, hooks, before, check=False)
+    commands = [command + scope_arguments(scope) for command in _add_commands(chosen)]
+    return Proposal(plan, commands, guard=_first_guard(hooks))
+
+
+def _add_commands(chosen: list[Choice]) -> list[list[str]]:
+    """One command for all the templates that keep their defaults, and one for each other."""
+    commands = []
+    if with_defaults := [template.name for template, values in chosen if not values]:
+        commands.append(["add", *with_defaults])
+    for template, values in chosen:
+        if not values:
+            continue
+        command = ["add", template.name]
+        for name, value in values.items():
+            command += ["--set", f"{name}={template.options[name].show(value)}"]
+        commands.append(command)
+    return commands
+
+
+def _first_guard(hooks: list[Hook]) -> Hook | None:
+    for hook in hooks:
+        if hook.handler.get("onFailure") == "block":
+            return hook
+    return None

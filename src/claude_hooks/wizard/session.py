@@ -15,7 +15,7 @@ from claude_hooks.wizard.fixing import ask_fixes
 from claude_hooks.wizard.managing import ask_change
 from claude_hooks.wizard.proposal import Proposal
 from claude_hooks.wizard.recommending import say_survey
-from claude_hooks.wizard.survey import survey
+from claude_hooks.wizard.survey import survey_project
 
 _MENU = {
     "templates": "Install ready-made hooks",
@@ -29,22 +29,25 @@ _MENU = {
 def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
     """The change that the user has agreed to."""
     setup = Setup(plan.places)
-    found, installed = survey(plan.places.project), installed_templates(setup, warn)
-    say_survey(setup, found, installed)
+    survey = survey_project(plan.places.project)
+    installed = installed_templates(setup, warn)
+    say_survey(setup, survey, installed)
     jobs: dict[str, Callable[[Plan], Proposal | None]] = {
-        "templates": lambda trial: ask_templates(trial, scope, found.recommended, installed),
-        "own": lambda trial: ask_own_hook(trial, scope),
+        "templates": lambda draft: ask_templates(draft, scope, survey.recommended, installed),
+        "own": lambda draft: ask_own_hook(draft, scope),
         "manage": ask_change,
         "fix": ask_fixes,
     }
-    usual = "fix" if any(source.dropped_by for source in setup.sources) else "templates"
-    while (job := asking.choose("What would you like to do?", _MENU, usual)) != "quit":
+    default = "fix" if any(source.dropped_by for source in setup.sources) else "templates"
+    while (job := asking.choose("What would you like to do?", _MENU, default)) != "quit":
         try:
             proposal = jobs[job](plan.copy())
         except CommandError as error:
             say(Styled("That cannot be done: ", "red"), f"{error}\n")
             continue
-        if proposal and proposal.plan.changes and (dry_run or _is_agreed(proposal)):
+        if not proposal or not proposal.plan.changes:
+            continue
+        if dry_run or _is_agreed(proposal):
             return proposal
     return None
 

@@ -1,6 +1,5 @@
-"""What a project is made of, which commands the checks would run in it, and which templates fit it."""
+"""What a project is made of, which commands the checks would run in it, and what fits it."""
 
-import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,7 +15,17 @@ from claude_hooks_runtime.project import find_program, has_marker
 
 _DEPTH = 3
 _MOST_FOLDERS = 400
-_SKIPPED = {"node_modules", "venv", "vendor", "target", "dist", "build", "__pycache__", "fixtures", "testdata"}
+_SKIPPED = {
+    "node_modules",
+    "venv",
+    "vendor",
+    "target",
+    "dist",
+    "build",
+    "__pycache__",
+    "fixtures",
+    "testdata",
+}
 
 _LANGUAGES = {
     "Python": (*markers.PYTHON, *markers.RUFF, "requirements*"),
@@ -36,7 +45,7 @@ _TOOLS: dict[str, Sequence[Tool]] = {
 class Survey(NamedTuple):
     languages: list[str]
     commands: dict[str, dict[str, list[str]]]
-    """For each template: the commands that the project has chosen, each with the folders that choose it."""
+    """For each template: the commands that the project has chosen, each with its folders."""
 
     @property
     def recommended(self) -> list[str]:
@@ -44,23 +53,35 @@ class Survey(NamedTuple):
         return ["guard-bash", "protect-files", "scan-secrets", *checks]
 
 
-def survey(project: Path) -> Survey:
+def survey_project(project: Path) -> Survey:
     folders = list(_folders(project))
-    languages = [name for name, signs in _LANGUAGES.items() if any(has_marker(folder, signs) for folder in folders)]
+    commands = {template: _commands(template, project, folders) for template in _TOOLS}
+    return Survey(_languages(folders), commands)
+
+
+def _languages(folders: list[str]) -> list[str]:
+    languages = []
+    for name, marker_names in _LANGUAGES.items():
+        if any(has_marker(folder, marker_names) for folder in folders):
+            languages.append(name)
     if "TypeScript" in languages and "JavaScript" in languages:
         languages.remove("JavaScript")
-    commands: dict[str, dict[str, list[str]]] = {template: {} for template in _TOOLS}
-    for template, found in commands.items():
-        for folder in folders:
-            for command in _commands_in(folder, template):
-                found.setdefault(command, []).append(Path(folder).relative_to(project).as_posix())
-    return Survey(languages, commands)
+    return languages
 
 
-def fallback_commands(found: Survey, template: str) -> list[str]:
-    """The commands on PATH that a template also runs, on the files of a language that has no tool configured."""
+def _commands(template: str, project: Path, folders: list[str]) -> dict[str, list[str]]:
+    """The commands that the template would run, each with the folders that choose it."""
+    commands: dict[str, list[str]] = {}
+    for folder in folders:
+        for command in _commands_in(folder, template):
+            commands.setdefault(command, []).append(Path(folder).relative_to(project).as_posix())
+    return commands
+
+
+def fallback_commands(survey: Survey, template: str) -> list[str]:
+    """The commands on PATH that a template also runs, for languages with no tool configured."""
     tools = [tool for tool in _TOOLS[template] if tool.fallback and find_program(tool.name)]
-    return [tool.command for tool in tools if tool.command not in found.commands[template]]
+    return [tool.command for tool in tools if tool.command not in survey.commands[template]]
 
 
 def _commands_in(folder: str, template: str) -> list[str]:
@@ -78,9 +99,24 @@ def _commands_in(folder: str, template: str) -> list[str]:
 def _folders(project: Path) -> Iterator[str]:
     """Nearest first, so that the limit cuts off the least telling ones."""
     pending = [(str(project), 0)]
+    # The list grows as the loop goes through it.
     for folder, depth in pending:
-        with contextlib.suppress(OSError), os.scandir(folder) as entries:
-            inner = [entry for entry in entries if entry.is_dir(follow_symlinks=False) and depth < _DEPTH]
-            wanted = sorted(entry.path for entry in inner if entry.name[0] != "." and entry.name not in _SKIPPED)
-            pending += [(path, depth + 1) for path in wanted[: _MOST_FOLDERS - len(pending)]]
-            yield folder
+        try:
+            subfolders = _subfolders(folder)
+        except OSError:
+            continue
+        if depth < _DEPTH:
+            room = _MOST_FOLDERS - len(pending)
+            pending += [(path, depth + 1) for path in subfolders[:room]]
+        yield folder
+
+
+def _subfolders(folder: str) -> list[str]:
+    with os.scandir(folder) as entries:
+        return sorted(entry.path for entry in entries if _is_searched(entry))
+
+
+def _is_searched(entry: os.DirEntry[str]) -> bool:
+    if entry.name.startswith(".") or entry.name in _SKIPPED:
+        return False
+    return entry.is_dir(follow_symlinks=False)

@@ -47,7 +47,7 @@ for module in pkgutil.walk_packages(claude_hooks.__path__, "claude_hooks."):
 
 
 @pytest.mark.parametrize("command", [*READERS, ["add", "lint", "--dry-run"]], ids=" ".join)
-def test_a_strangers_escape_sequences_do_not_reach_the_terminal(world, command):
+def test_escape_sequences_in_a_project_do_not_reach_the_terminal(world, command):
     evil = "\x1b]0;owned\x07\x9b2J\r\u202e"
     value = hooks("PreToolUse", f"./{evil}.sh", matcher=evil, **{evil: 1}) | {evil: evil, "env": {evil: evil}}
     value["hooks"][evil] = value["hooks"]["PreToolUse"]

@@ -143,7 +143,7 @@ def test_credentials_are_masked_in_every_output(world):
     assert secrets[1] in world.ok("config", "show", "--show-secrets").stdout
 
 
-def test_a_near_miss_is_written_with_a_suggestion(world):
+def test_a_mistyped_key_is_written_with_a_suggestion(world):
     assert "Did you mean model?" in world.ok("config", "set", "modle", "opus").stderr
 
 

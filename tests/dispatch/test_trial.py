@@ -37,7 +37,7 @@ def test_a_guard_as_a_regression_test(world):
     assert (failed.returncode, failed.stderr) == (1, "error: expected block, but the verdict is none\n")
 
 
-def test_a_near_miss_is_pointed_out(world):
+def test_a_problem_in_an_answer_is_pointed_out(world):
     world.write(SETTINGS, hooks("PreToolUse", "printf '\\033[2J' >&2; exit 1"))
     text = world.ok("test", "PreToolUse").stdout
     assert "only exit 2 blocks" in text
@@ -138,7 +138,7 @@ def test_http_handlers(world, server):
     world.write(SETTINGS, handlers(*listed, env={"A": "a", "B": "b", "C": "c"}, httpHookAllowedEnvVars=["A", "C"]))
     verdict = world.json("test", "PreToolUse")
     assert verdict["claude_sees"] == "PreToolUse a--"
-    kinds = [[miss["kind"] for miss in entry["near_misses"]] for entry in verdict["handlers"]]
+    kinds = [[note["kind"] for note in entry["near_misses"]] for entry in verdict["handlers"]]
     assert kinds == [[], *[["http-error"]] * 3]
 
 

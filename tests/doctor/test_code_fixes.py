@@ -108,7 +108,7 @@ def test_a_finding_points_at_the_word_inside_the_command(world):
     assert world.read(SETTINGS)[where.start : where.end] == "$CLAUDE_PROJECT_DIR"
 
 
-def test_a_script_that_two_hooks_share_has_its_fault_once(world):
+def test_a_script_that_two_hooks_share_has_its_problem_once(world):
     files = guard_files("@", GUARD.replace("exit 2", "exit 1"))
     groups = files[SETTINGS]["hooks"]["PreToolUse"]
     groups.append(groups[0] | {"matcher": "Write"})

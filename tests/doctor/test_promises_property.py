@@ -75,29 +75,29 @@ def grants(settings):
 
 
 def fix(world, unsafe):
-    """Fix, and check that the report said beforehand what would be mended. Returns what the user is told."""
+    """Fix, and check that the report said beforehand what would be fixed. Returns what the user is told."""
     snapshot = Snapshot(Setup(places(world)))
     found = diagnose(snapshot)
     rows = report_of(snapshot, found).rows
     plan = Plan(places(world))
-    mending = plan_fixes(plan, unsafe)
+    result = plan_fixes(plan, unsafe)
     commit(plan)
     grades = ("safe", "unsafe") if unsafe else ("safe",)
     before = Counter((row.rule, row.file) for row in rows)
     offered = Counter((row.rule, row.file) for row in rows if row.fixable in grades)
-    applied = Counter((rule.name, str(problem.where.file)) for rule, problem in mending.applied)
+    applied = Counter((rule.name, str(problem.where.file)) for rule, problem in result.applied)
     left = Counter((rule.name, str(problem.where.file)) for rule, problem in findings(world))
     assert bool(offered) == bool(applied)
     for key in before:
         if applied[key] <= before[key] and left[key] <= before[key] - applied[key]:
             assert before[key] - left[key] >= offered[key] >= applied[key], key
     assert plan_fixes(Plan(places(world)), unsafe).applied == []
-    return "\n".join(describe_fixes(mending, places(world)))
+    return "\n".join(describe_fixes(result, places(world)))
 
 
 def lay_out(world, seed):
     if seed % 2:
-        # Some faults show only where the project's path has a space, and others only where it has none.
+        # Some problems show only where the project's path has a space, and others only where it has none.
         world.project = world.project.rename(world.project.with_name("plain"))
     world.env["PATH"] = f"{world.home}/bin:{world.env['PATH']}"
     made = faulty.generate(seed)

@@ -74,7 +74,7 @@ def test_credentials_and_escape_sequences_stay_off_the_screen(world, command, fo
 
 
 @pytest.mark.parametrize("before", ["x" * 500, "日本語", TOKEN])
-def test_the_marks_stand_under_the_fault(world, before):
+def test_the_marks_stand_under_the_problem(world, before):
     world.write(LOCAL_SETTINGS, f'{{"_a": "{before}",\t"model": 12345, "_b": "{"y" * 300}"}}')
     lines = world.run("lint").stdout.splitlines()
     assert lines[4].index("^" * 5) == lines[3].index("12345") + 3 * (before == "日本語")

@@ -38,7 +38,7 @@ def after_edits(*commands):
     return {SETTINGS: hooks("PostToolUse", *commands, matcher="Edit|Write")}
 
 
-FAULTY = {
+BROKEN = {
     "invalid-json": [
         {SETTINGS: '{"model": "opus"}}'},
         {SETTINGS: '{"model": "opus" "verbose": true}'},
@@ -253,7 +253,7 @@ def serious(world, files):
     return [finding.rule.name for finding in findings(world, files) if finding.severity != "note"]
 
 
-@pytest.mark.parametrize(("rule", "files"), [(rule, files) for rule, cases in FAULTY.items() for files in cases])
+@pytest.mark.parametrize(("rule", "files"), [(rule, files) for rule, cases in BROKEN.items() for files in cases])
 def test_one_cause_gives_one_finding(world, rule, files):
     assert serious(world, files) == [rule]
 
@@ -270,7 +270,7 @@ def test_a_dropped_file_says_what_is_lost(world):
     assert problem.effect == "file-dropped"
 
 
-def test_the_same_fault_under_another_event_costs_only_the_handler(world):
+def test_the_same_violation_under_another_event_costs_only_the_handler(world):
     [(_, problem)] = findings(world, example("Stop", timeout="5"))
     assert problem.effect == "hook-dropped"
 

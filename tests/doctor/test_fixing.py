@@ -19,9 +19,9 @@ TRUE = '{"type": "command", "command": "true"}'
 
 def fix(world, **options):
     plan = Plan(places(world))
-    mending = plan_fixes(plan, **options)
+    planned = plan_fixes(plan, **options)
     commit(plan)
-    return mending
+    return planned
 
 
 def pre(*groups):
@@ -125,9 +125,9 @@ def test_one_run_converges_and_says_what_comes_back(world):
     assert f"works now: {RUN} on PreToolUse (Bash)" in shown
     assert "allowed again, without asking: Bash(make *)" in shown
     assert "No problems" in shown
-    mended = world.snapshot()
+    fixed = world.snapshot()
     assert "Fixed" not in world.ok("doctor", "--fix").stdout
-    assert world.snapshot() == mended
+    assert world.snapshot() == fixed
 
 
 @pytest.mark.client
@@ -176,9 +176,9 @@ def test_with_json_the_diff_goes_to_stderr(world):
 def test_a_fix_that_would_wake_a_hook_that_blocks_everything_is_held_back(world, files):
     lay_out(world, files)
     before = world.snapshot()
-    mending = fix(world)
+    planned = fix(world)
     assert world.snapshot() == before
-    [(_, reason)] = mending.held
+    [(_, reason)] = planned.held
     assert "blocks everything" in reason
 
 
@@ -252,7 +252,7 @@ def test_a_project_cannot_point_a_fix_out_of_itself(world):
     assert world.snapshot() == before
 
 
-def test_the_users_own_files_are_mended(world):
+def test_the_users_own_files_are_fixed(world):
     world.write("~/bin/guard.sh", GUARD)
     world.write(USER_SETTINGS, hooks("PreToolUse", "~/bin/guard.sh", matcher="bash"))
     fix(world)

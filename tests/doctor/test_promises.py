@@ -65,7 +65,7 @@ def test_no_fix_brings_in_an_error(world, name):
     assert row["held_back"].startswith("it would bring in an error")
 
 
-def test_a_mended_error_is_no_cover_for_a_new_one_in_the_same_words(world):
+def test_a_fixed_error_is_no_cover_for_a_new_one_in_the_same_words(world):
     value = guarded(timeout="30")
     value["hooks"]["PreToolUse"] += hooks("PreToolUse", "true", Timeout="soon")["hooks"]["PreToolUse"]
     world.write(SETTINGS, value)

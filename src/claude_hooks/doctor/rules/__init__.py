@@ -1,4 +1,8 @@
-"""The rules, in a module for each subject. A module's docstring heads its part of the manual."""
+"""The rules, in a module for each subject.
+
+The first line of a module's docstring is the heading of its rules in the manual. Modules with the
+same first line share that heading.
+"""
 
 MODULES = (
     "settings.json_text",
@@ -10,8 +14,11 @@ MODULES = (
     "settings.sandbox",
     "settings.configuration",
     "hooks.matchers",
+    "hooks.matcher_coverage",
     "hooks.conditions",
     "hooks.handlers",
+    "hooks.http",
+    "hooks.worktrees",
     "hooks.exec_form",
     "hooks.overlaps",
     "hooks.windows",
@@ -25,4 +32,7 @@ MODULES = (
     "trials.results",
     "trials.timing",
 )
-"""In the order in which they run. Trial runs come last, so that they can leave out what reading has explained."""
+"""In the order in which they run.
+
+Trial runs come last, so that they can leave out what the other rules have already explained.
+"""

@@ -8,7 +8,11 @@ from claude_hooks import programs
 from claude_hooks.dispatch.running import launching
 from claude_hooks.doctor.analysis import powershell
 from claude_hooks.doctor.analysis.hook_code import started_by
-from claude_hooks.doctor.analysis.installed_programs import hook_environment, is_installed, uses_powershell
+from claude_hooks.doctor.analysis.installed_programs import (
+    hook_environment,
+    is_installed,
+    uses_powershell,
+)
 from claude_hooks.doctor.problem import Problem, at_field
 from claude_hooks.doctor.registry import rule
 from claude_hooks.doctor.rules.costs import failure
@@ -16,13 +20,17 @@ from claude_hooks.doctor.rules.examples import example
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
+from claude_hooks.wording import words
 from claude_hooks_runtime.executables import BINARY_ENDINGS, find_program
 
+_SCRIPT_ENDINGS = words(".bat .cmd .ps1 .sh .bash .py .js .mjs .cjs .ts .rb")
+_UNIX_PROGRAMS = words("bash sh awk sed grep xargs env printf tr cut head tail wc")
+"""Programs of sh scripts that Git Bash would bring along."""
+_TEMPLATE_FOLDER = r"hooks[/\\]claude-hooks[/\\]"
+
 _SCRIPT = {".claude/hooks/check.py": "#!/usr/bin/env python3\nimport sys\n\nsys.stdin.read()\n"}
-_EXEC_FORM = example(command="python", args=["${CLAUDE_PROJECT_DIR}/.claude/hooks/check.py"]) | _SCRIPT
-_SCRIPT_ENDINGS = (".bat", ".cmd", ".ps1", ".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb")
-# Programs of sh scripts that Git Bash would bring along.
-_UNIX_PROGRAMS = ("bash", "sh", "awk", "sed", "grep", "xargs", "env", "printf", "tr", "cut", "head", "tail", "wc")
+_SCRIPT_PATH = "${CLAUDE_PROJECT_DIR}/.claude/hooks/check.py"
+_EXEC_FORM = example(command="python", args=[_SCRIPT_PATH]) | _SCRIPT
 
 
 @rule(
@@ -34,36 +42,28 @@ _UNIX_PROGRAMS = ("bash", "sh", "awk", "sed", "grep", "xargs", "env", "printf", 
 def needs_git_bash(snapshot: Snapshot) -> Iterator[Problem]:
     """On Windows without Git Bash, a command cannot run in PowerShell.
 
-    Where Claude Code finds no Git Bash, it gives each shell command to PowerShell. There `$CLAUDE_PROJECT_DIR` is
-    empty, a quoted path is only a string, and most of sh's syntax is an error. A PreToolUse or PermissionRequest hook
-    that fails there blocks the call, unless it sets `onFailure`. Exec form needs no shell, and works on every system.
+    Where Claude Code finds no Git Bash, it gives each shell command to PowerShell. There
+    `$CLAUDE_PROJECT_DIR` is empty, a quoted path is only a string, and most of sh's syntax is an
+    error. A PreToolUse or PermissionRequest hook that fails there blocks the call, unless it sets
+    `onFailure`. A handler with `args` (exec form) needs no shell, and works on every system.
     """
     if not snapshot.derived(uses_powershell):
         return
     for hook in snapshot.hooks:
-        if not _is_command(hook) or "args" in hook.handler or hook.handler.get("shell") == "powershell":
+        if not _is_command(hook) or "args" in hook.handler:
             continue
-        reason = _why_bash_is_needed(snapshot, hook)
-        if not reason:
-            continue
-        remedy = 'install Git for Windows, or write the hook in exec form, with "command" and "args"'
-        if re.search(r"hooks[/\\]claude-hooks[/\\]", hook.action):
-            remedy = "install Git for Windows, or run `claude-hooks update` on this machine"
-        blocks = launching.fails_closed(hook, snapshot.derived(hook_environment), "win32")
-        message = f"Claude Code finds no Git Bash here, and {reason}"
-        problem = failure(hook, at_field(hook, "command"), message, remedy, is_root_cause=True)
-        if blocks and problem.effect == "fails-open":
-            cost = f"Without Git Bash a failure counts as a refusal, so each time it runs, {EVENTS[hook.event].blocks}."
-            problem = problem._replace(cost=cost, effect="blocks-everything")
-        yield problem
+        if reason := _why_bash_is_needed(snapshot, hook):
+            yield _failure_without_bash(snapshot, hook, reason)
 
 
 def _is_command(hook: Hook) -> bool:
-    is_command = hook.handler.get("type") == "command" and isinstance(hook.handler.get("command"), str)
-    return is_command and hook.event in EVENTS
+    has_command = isinstance(hook.handler.get("command"), str)
+    return hook.handler.get("type") == "command" and has_command and hook.event in EVENTS
 
 
 def _why_bash_is_needed(snapshot: Snapshot, hook: Hook) -> str | None:
+    if hook.handler.get("shell") == "powershell":
+        return None
     if hook.handler.get("shell") == "bash":
         return "the handler asks for bash"
     command = hook.handler["command"]
@@ -79,34 +79,50 @@ def _why_bash_is_needed(snapshot: Snapshot, hook: Hook) -> str | None:
 
 
 def _has_powershell_7(snapshot: Snapshot) -> bool:
-    found = programs.powershell(snapshot.derived(hook_environment), "win32")
-    return os.path.basename(found or "").lower().startswith("pwsh")
+    path = programs.powershell(snapshot.derived(hook_environment), "win32")
+    return os.path.basename(path or "").lower().startswith("pwsh")
+
+
+def _failure_without_bash(snapshot: Snapshot, hook: Hook, reason: str) -> Problem:
+    message = f"Claude Code finds no Git Bash here, and {reason}"
+    remedy = 'install Git for Windows, or write the hook in exec form, with "command" and "args"'
+    if re.search(_TEMPLATE_FOLDER, hook.action):
+        remedy = "install Git for Windows, or run `claude-hooks update` on this machine"
+    problem = failure(hook, at_field(hook, "command"), message, remedy, is_root_cause=True)
+    fails_closed = launching.fails_closed(hook, snapshot.derived(hook_environment), "win32")
+    if fails_closed and problem.effect == "fails-open":
+        cause = "Without Git Bash a failure counts as a refusal"
+        cost = f"{cause}, so each time it runs, {EVENTS[hook.event].blocks}."
+        return problem._replace(cost=cost, effect="blocks-everything")
+    return problem
 
 
 @rule(
     "error",
     needs="machine",
-    bad=example(command="${CLAUDE_PROJECT_DIR}/.claude/hooks/check.py", args=[]) | _SCRIPT,
+    bad=example(command=_SCRIPT_PATH, args=[]) | _SCRIPT,
     good=_EXEC_FORM,
 )
 def exec_form_needs_exe(snapshot: Snapshot) -> Iterator[Problem]:
     """On Windows, a handler with `args` names a script or a batch file as its program.
 
-    Without a shell, Windows starts only real executables. It reads no shebang, and `npx` and the tools that npm
-    installs are batch files.
+    Without a shell, Windows starts only real executables. It reads no shebang, and `npx` and the
+    tools that npm installs are batch files.
     """
     if snapshot.places.machine.platform != "win32":
         return
-    folders = programs.path_folders(snapshot.derived(hook_environment))
+    remedy = 'make its interpreter the "command", or use a shell command without "args"'
     for hook in snapshot.hooks:
         if not _is_command(hook) or "args" not in hook.handler:
             continue
-        program = hook.handler["command"]
-        if program.lower().endswith(_SCRIPT_ENDINGS):
-            message = f"Windows cannot start {program} without a shell"
-        elif is_installed(snapshot, program) and not find_program(program, folders, BINARY_ENDINGS):
-            message = f"{program} is not an .exe on the PATH, so Windows cannot start it without a shell"
-        else:
-            continue
-        remedy = 'make its interpreter the "command", or use a shell command without "args"'
-        yield failure(hook, at_field(hook, "command"), message, remedy, is_root_cause=True)
+        if reason := _why_shell_is_needed(snapshot, hook.handler["command"]):
+            yield failure(hook, at_field(hook, "command"), reason, remedy, is_root_cause=True)
+
+
+def _why_shell_is_needed(snapshot: Snapshot, program: str) -> str | None:
+    if program.lower().endswith(_SCRIPT_ENDINGS):
+        return f"Windows cannot start {program} without a shell"
+    folders = programs.path_folders(snapshot.derived(hook_environment))
+    if is_installed(snapshot, program) and not find_program(program, folders, BINARY_ENDINGS):
+        return f"{program} is not an .exe on the PATH, so Windows cannot start it without a shell"
+    return None

@@ -1,6 +1,7 @@
 """The files of claude-hooks"""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import get_args
 
 from claude_hooks.doctor.problem import Location, Problem, Severity
@@ -10,31 +11,44 @@ from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import Lines
 from claude_hooks.wording import did_you_mean
 
-_FILE = ".claude/claude-hooks.toml"
+_CONFIG = ".claude/claude-hooks.toml"
 
 
 @rule(
     "warning",
-    bad={_FILE: '[doctor]\nignore = ["former-tools"]\n'},
-    good={_FILE: '[doctor]\nignore = ["former-tool"]\n'},
+    bad={_CONFIG: '[doctor]\nignore = ["former-tools"]\n'},
+    good={_CONFIG: '[doctor]\nignore = ["former-tool"]\n'},
 )
 def invalid_config(snapshot: Snapshot) -> Iterator[Problem]:
     """A claude-hooks.toml cannot be read, or switches off a rule that does not exist.
 
     Claude Code does not read this file, so the hooks still run.
     """
-    for file, everywhere, by_hook, error in snapshot.derived(silences):
-        unknown = [name for names in (everywhere, *by_hook.values()) for name in names if not _is_known(name)]
-        lines = Lines(snapshot.files.text(file) or "" if error or unknown else "")
-        if error:
-            yield Problem(Location(file, lines), error, "No rule is switched off by this file.", "correct the file")
-        for name in unknown:
-            start = max(lines.text.find(name), 0)
-            message = f'there is no rule "{name}".{did_you_mean(name, RULES)}'.removesuffix(".")
-            where = Location(file, lines, start, start + len(name))
-            yield Problem(where, message, "It switches nothing off.", "use a name from `claude-hooks rules`")
+    for silence in snapshot.derived(silences):
+        entries = chain(silence.everywhere, *silence.by_hook.values())
+        unknown = [entry for entry in entries if not _is_known(entry)]
+        if not silence.error and not unknown:
+            continue
+        lines = Lines(snapshot.files.text(silence.file) or "")
+        if silence.error:
+            yield Problem(
+                Location(silence.file, lines),
+                message=silence.error,
+                cost="No rule is switched off by this file.",
+                remedy="correct the file",
+            )
+        for entry in unknown:
+            start = max(lines.text.find(entry), 0)
+            message = f'there is no rule "{entry}".{did_you_mean(entry, RULES)}'
+            yield Problem(
+                Location(silence.file, lines, start, start + len(entry)),
+                message=message.removesuffix("."),
+                cost="It switches nothing off.",
+                remedy="use a name from `claude-hooks rules`",
+            )
 
 
 def _is_known(entry: str) -> bool:
+    """An entry is a rule's name, or `name:severity`."""
     name, has_severity, severity = entry.partition(":")
     return name in RULES and (not has_severity or severity in get_args(Severity))

@@ -1,11 +1,14 @@
 """Across layers"""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 from claude_hooks.doctor.analysis import client, hooks
 from claude_hooks.doctor.problem import Location, Problem, at, at_field
 from claude_hooks.doctor.registry import rule
-from claude_hooks.doctor.rules.examples import example
+from claude_hooks.doctor.rules.examples import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS, example
+from claude_hooks.doctor.rules.settings.losses import describe_loss
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.settings.client_state import is_trusted
@@ -15,37 +18,48 @@ from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.schema import FIELD_SINCE, TYPE_SINCE
 from claude_hooks.wording import count
 
-_FILE = ".claude/settings.json"
-_LOCAL = ".claude/settings.local.json"
 _DENY = ("permissions", "deny")
-_OLD_CLIENT = {
-    "~/bin/claude": "#!/bin/sh\necho '2.1.240 (Claude Code)'\n",
-}
-_ANY_CLIENT_HAS = "2.1.0"
-"""No client is started to ask its version for a feature that is older."""
+_SUBPROJECT_FOLDERS = ("*", "packages/*", "apps/*", "services/*")
+_OLDEST_CLIENT = "2.1.0"
+"""Any client is taken to have the features of this version, and is not started to ask."""
 
 
-@rule("warning", bad=example() | {"~/.claude/settings.json": {"disableAllHooks": True}}, good=example())
+@rule("warning", bad=example() | {USER_SETTINGS: {"disableAllHooks": True}}, good=example())
 def hooks_switched_off(snapshot: Snapshot) -> Iterator[Problem]:
     """A setting switches hooks off.
 
-    `disableAllHooks` in any layer stops the hooks of all of them, and only `false` in the local file undoes that.
-    Managed settings can also allow managed or plugin hooks alone.
+    `disableAllHooks` in any layer of settings, such as the user's or the project's, stops the hooks
+    of all of them, and only `false` in the local file undoes that. Managed settings can also allow
+    only managed or plugin hooks.
     """
-    for key, setter in snapshot.firing.switches[:1]:
-        off = [hook for hook in snapshot.hooks if (why := snapshot.firing.why_off(hook)) and why.kind == "switched-off"]
-        if off:
-            layers = " and ".join(dict.fromkeys(hook.source.layer for hook in off))
-            remedy = "delete the key" + f", or set it to false in {_LOCAL}" * (setter.layer != "local")
-            yield Problem(
-                at(setter, (key,), key=True),
-                f'"{key}" switches off {count(len(off), layers + " hook")}',
-                "None of them runs, guards included.",
-                "ask the administrator of this policy" if setter.layer == "managed" else remedy,
-                "never-fires",
-            )
+    if not snapshot.firing.switches:
+        return
+    stopped = [hook for hook in snapshot.hooks if _is_switched_off(snapshot, hook)]
+    if not stopped:
+        return
+    key, setter = snapshot.firing.switches[0]
+    if setter.layer == "managed":
+        remedy = "ask the administrator of this policy"
+    elif setter.layer == "local":
+        remedy = "delete the key"
+    else:
+        remedy = f"delete the key, or set it to false in {LOCAL_SETTINGS}"
+    layers = " and ".join(dict.fromkeys(hook.source.layer for hook in stopped))
+    yield Problem(
+        at(setter, (key,), key=True),
+        message=f'"{key}" switches off {count(len(stopped), layers + " hook")}',
+        cost="None of them runs, guards included.",
+        remedy=remedy,
+        effect="never-fires",
+    )
 
 
+def _is_switched_off(snapshot: Snapshot, hook: Hook) -> bool:
+    reason = snapshot.firing.why_off(hook)
+    return reason is not None and reason.kind == "switched-off"
+
+
+_AGENT_FILE = "~/.claude/agents/reviewer.md"
 _AGENT = """\
 ---
 name: reviewer
@@ -55,122 +69,194 @@ hooks:
     - hooks: [{type: command, command: "true"}]
 ---
 """
-_AGENT_FILE = "~/.claude/agents/reviewer.md"
 
 
-@rule("warning", bad={_AGENT_FILE: _AGENT.replace("description: Reviews a change\n", "")}, good={_AGENT_FILE: _AGENT})
+@rule(
+    "warning",
+    bad={_AGENT_FILE: _AGENT.replace("description: Reviews a change\n", "")},
+    good={_AGENT_FILE: _AGENT},
+)
 def owner_not_loaded(snapshot: Snapshot) -> Iterator[Problem]:
-    """Claude Code leaves out the plugin, skill or agent that these hooks belong to.
+    """Claude Code does not load the plugin, skill or agent that these hooks belong to.
 
     Its manifest or frontmatter is incomplete, or another one has the same name.
     """
-    dropped = {source.plugin.root for source in snapshot.sources if source.plugin and source.dropped_by}
     for source in snapshot.sources:
-        is_explained = source.dropped_by or (source.plugin and source.plugin.root in dropped)
-        if (why := source.why_unloaded) and why != UNTRUSTED and source.hooks and not is_explained:
-            where, cost = at(source, ("hooks",), key=True), "The hooks in this file never run."
-            yield Problem(where, why, cost, f"complete or rename the {source.layer}", "never-fires")
+        reason = source.why_unloaded
+        if not reason or reason == UNTRUSTED or not source.hooks:
+            continue
+        if _is_explained_by_violation(snapshot, source):
+            continue
+        yield Problem(
+            at(source, ("hooks",), key=True),
+            message=reason,
+            cost="The hooks in this file never run.",
+            remedy=f"complete or rename the {source.layer}",
+            effect="never-fires",
+        )
 
 
-@rule("note", infers_intent=True, bad=example() | {_LOCAL: {"hooks": {"PreToolUse": []}}}, good=example())
+def _is_explained_by_violation(snapshot: Snapshot, source: Source) -> bool:
+    """Whether Claude Code drops this file, or another file of the same plugin."""
+    if source.dropped_by:
+        return True
+    return source.plugin is not None and source.plugin.root in snapshot.derived(_broken_plugins)
+
+
+def _broken_plugins(snapshot: Snapshot) -> set[Path | None]:
+    """The roots of the plugins in which Claude Code drops a file."""
+    return {
+        source.plugin.root for source in snapshot.sources if source.plugin and source.dropped_by
+    }
+
+
+@rule(
+    "note",
+    infers_intent=True,
+    bad=example() | {LOCAL_SETTINGS: {"hooks": {"PreToolUse": []}}},
+    good=example(),
+)
 def empty_override(snapshot: Snapshot) -> Iterator[Problem]:
-    """An empty list seems meant to switch off the hooks of a lower layer.
+    """An empty list seems intended to switch off the hooks of a lower layer.
 
-    Hooks add up across layers, so they still run.
+    The hooks of the user's, the project's and the local settings add up, so those hooks still run.
     """
-    below: dict[str, Hook] = {}
+    lower_hooks: dict[str, Hook] = {}  # One for each event.
     for source in snapshot.sources:
         if source.layer not in SETTINGS_LAYERS:
             continue
-        for event, path in _empty_places(source) if below else ():
-            if hook := below.get(event) if event else next(iter(below.values())):
-                yield Problem(
-                    at(source, path),
-                    f"this does not override the {hook.event} hooks of the {hook.source.layer} settings",
-                    "Layers add up, so those hooks still run.",
-                    f"delete it; `claude-hooks disable {hook.id}` switches one off",
-                    "no-effect",
-                )
-        below |= {hook.event: hook for hook in source.hooks if not hook.dropped_by}
+        for path, hook in _attempted_overrides(source, lower_hooks):
+            layer = hook.source.layer
+            yield Problem(
+                at(source, path),
+                message=f"this does not override the {hook.event} hooks of the {layer} settings",
+                cost="Layers add up, so those hooks still run.",
+                remedy=f"delete it; `claude-hooks disable {hook.id}` switches one off",
+                effect="no-effect",
+            )
+        lower_hooks |= {hook.event: hook for hook in source.hooks if not hook.dropped_by}
 
 
-def _empty_places(source: Source) -> Iterator[tuple[str, JsonPath]]:
-    table = lookup(source.value, ("hooks",))
-    if table == {}:
-        yield "", ("hooks",)
-    for event, groups in table.items() if isinstance(table, dict) else ():
-        if groups == []:
-            yield event, ("hooks", event)
-        for index, group in enumerate(groups if isinstance(groups, list) else ()):
+def _attempted_overrides(
+    source: Source, lower_hooks: dict[str, Hook]
+) -> Iterator[tuple[JsonPath, Hook]]:
+    """Each empty list or object, with a hook of a lower layer that it leaves running."""
+    events = lookup(source.value, ("hooks",))
+    if not lower_hooks or not isinstance(events, dict):
+        return
+    if not events:
+        first_hook, *_ = lower_hooks.values()
+        yield ("hooks",), first_hook
+    for event, groups in events.items():
+        if event not in lower_hooks or not isinstance(groups, list):
+            continue
+        if not groups:
+            yield ("hooks", event), lower_hooks[event]
+        for index, group in enumerate(groups):
             if lookup(group, ("hooks",)) == []:
-                yield event, ("hooks", event, index, "hooks")
+                yield ("hooks", event, index, "hooks"), lower_hooks[event]
 
 
 @rule("note", bad=example() | {"~/.claude.json": {"projects": {}}}, good=example(), needs="machine")
 def untrusted_folder(snapshot: Snapshot) -> Iterator[Problem]:
     """Claude Code's trust dialog has not been accepted for this folder.
 
-    Until it is, an interactive session runs no hooks. `claude -p` runs them, but ignores the project's allow rules.
+    Until it is, an interactive session runs no hooks. `claude -p` runs them, but ignores the
+    project's allow rules.
     """
     state_file = snapshot.places.machine.client_state_file
-    if snapshot.hooks and state_file and snapshot.files.status(state_file) and not is_trusted(snapshot.places):
+    if not snapshot.hooks or not state_file or not snapshot.files.status(state_file):
+        return
+    if not is_trusted(snapshot.places):
         yield Problem(
             at(snapshot.hooks[-1].source, ("hooks",), key=True),
-            "Claude Code does not trust this folder yet",
-            "An interactive session runs no hooks here until it does.",
-            "start `claude` here, and accept its trust dialog",
+            message="Claude Code does not trust this folder yet",
+            cost="An interactive session runs no hooks here until it does.",
+            remedy="start `claude` here, and accept its trust dialog",
         )
 
 
 @rule("warning", bad=example() | {"$ cd packages/api": ""}, good=example(), needs="machine")
 def started_in_subfolder(snapshot: Snapshot) -> Iterator[Problem]:
-    """Hooks or deny rules stand in a folder above the one that Claude Code is started in.
+    """Hooks or deny rules are in a folder above the one that Claude Code is started in.
 
-    It reads `.claude/settings.json` only from that very folder, and does not look upward.
+    It reads `.claude/settings.json` only from the folder that it is started in, and does not look
+    upward.
     """
     for source in _settings_above(snapshot):
-        here = {hook.action for hook in snapshot.hooks}
-        denied = {text for layer in snapshot.setup.layers for text in lookup(layer.settings, _DENY, ())}
-        lost = {
-            "hook": sum(hook.action not in here for hook in source.hooks),
-            "deny rule": sum(text not in denied for text in lookup(source.settings, _DENY, ())),
-        }
-        if any(lost.values()):
+        loaded_actions = {hook.action for hook in snapshot.hooks}
+        loaded_rules = _loaded_deny_rules(snapshot)
+        lost_hooks = sum(hook.action not in loaded_actions for hook in source.hooks)
+        lost_rules = sum(text not in loaded_rules for text in lookup(source.settings, _DENY, ()))
+        if lost_hooks or lost_rules:
             yield Problem(
-                at(source, ("hooks",) if lost["hook"] else _DENY, key=True),
-                f"Claude Code does not read this file when it is started in {snapshot.places.project}",
-                f"Off there: {' and '.join(count(number, noun) for noun, number in lost.items() if number)}.",
-                f"start Claude Code in {source.path.parent.parent}",
-                "never-fires",
+                at(source, ("hooks",) if lost_hooks else _DENY, key=True),
+                message=_not_read_from_here(snapshot),
+                cost=f"Off there: {describe_loss(lost_hooks, lost_rules)}.",
+                remedy=f"start Claude Code in {source.path.parent.parent}",
+                effect="never-fires",
             )
+
+
+def _not_read_from_here(snapshot: Snapshot) -> str:
+    return f"Claude Code does not read this file when it is started in {snapshot.places.project}"
+
+
+def _loaded_deny_rules(snapshot: Snapshot) -> set[str]:
+    rules = set()
+    for layer in snapshot.setup.layers:
+        rules.update(lookup(layer.settings, _DENY, ()))
+    return rules
 
 
 def _settings_above(snapshot: Snapshot) -> Iterator[Source]:
     """Up to the git root, and beyond it in a workspace of several repositories."""
     yield from snapshot.setup.unread_above
-    places, home = snapshot.places, snapshot.places.machine.home
+    places = snapshot.places
+    home = places.machine.home
     for folder in (places.git_root or places.project).parents:
-        if home and home in folder.parents and snapshot.files.status(folder / _FILE):
-            yield Source.read("project", folder / _FILE, snapshot.files)
+        if home and home in folder.parents and snapshot.files.status(folder / SETTINGS):
+            yield Source.read("project", folder / SETTINGS, snapshot.files)
 
 
-@rule("note", bad={f"packages/api/{_FILE}": example()[_FILE]}, good=example(), needs="machine")
+@rule(
+    "note",
+    bad={f"packages/api/{SETTINGS}": example()[SETTINGS]},
+    good=example(),
+    needs="machine",
+)
 def hooks_in_subfolder(snapshot: Snapshot) -> Iterator[Problem]:
     """The project has no hooks of its own, but a folder in it has.
 
     Those run only in a session that is started in that folder. Changing into it does not load them.
     """
-    project = snapshot.places.project
-    if project != snapshot.places.git_root or any(hook.source.layer == "project" for hook in snapshot.hooks):
+    places = snapshot.places
+    has_project_hooks = any(hook.source.layer == "project" for hook in snapshot.hooks)
+    if places.project != places.git_root or has_project_hooks:
         return
-    for pattern in ("*", "packages/*", "apps/*", "services/*"):
-        for path in sorted(project.glob(f"{pattern}/{_FILE}")):
-            if (source := Source.read("project", path, snapshot.files)).hooks:
-                message = f"Claude Code does not read this file when it is started in {project}"
-                remedy = (
-                    f"move the hooks to {_FILE}, or start Claude Code in {snapshot.places.show(path.parent.parent)}"
-                )
-                yield Problem(at(source, ("hooks",), key=True), message, "Its hooks do not run.", remedy, "never-fires")
+    for pattern in _SUBPROJECT_FOLDERS:
+        for path in sorted(places.project.glob(f"{pattern}/{SETTINGS}")):
+            source = Source.read("project", path, snapshot.files)
+            if not source.hooks:
+                continue
+            folder = places.show(path.parent.parent)
+            yield Problem(
+                at(source, ("hooks",), key=True),
+                message=_not_read_from_here(snapshot),
+                cost="Its hooks do not run.",
+                remedy=f"move the hooks to {SETTINGS}, or start Claude Code in {folder}",
+                effect="never-fires",
+            )
+
+
+class _Feature(NamedTuple):
+    name: str
+    since: str
+    """The first version of Claude Code that has it."""
+    where: Location
+
+
+_OLD_CLIENT = {"~/bin/claude": "#!/bin/sh\necho '2.1.240 (Claude Code)'\n"}
 
 
 @rule(
@@ -182,25 +268,33 @@ def hooks_in_subfolder(snapshot: Snapshot) -> Iterator[Problem]:
 def newer_than_client(snapshot: Snapshot) -> Iterator[Problem]:
     """A hook uses a feature that the installed Claude Code does not have yet.
 
-    An old client skips an event or a type that it does not know, and ignores a field: with `onFailure`, the guard
-    then fails open.
+    An old version skips an event or a type of handler that it does not know, and ignores an unknown
+    field. If it ignores `onFailure`, a guard that fails lets the action go ahead.
     """
     reported = set()
     for hook, _ in snapshot.derived(hooks.with_events):
-        for name, since, where in _features(hook):
-            installed = snapshot.derived(client.version) if client.is_older(_ANY_CLIENT_HAS, since) else None
-            if installed and client.is_older(installed, since) and (hook.source, name) not in reported:
+        for name, since, where in _features_used(hook):
+            if (hook.source, name) in reported or not client.is_older(_OLDEST_CLIENT, since):
+                continue
+            installed = snapshot.derived(client.version)
+            if installed and client.is_older(installed, since):
                 reported.add((hook.source, name))
-                message = f"{name} needs Claude Code {since}, but {installed} is installed"
-                cost = "This version does not act on it."
-                yield Problem(where, message, cost, "run `claude update`", "no-effect", hook=hook)
+                yield Problem(
+                    where,
+                    message=f"{name} needs Claude Code {since}, but {installed} is installed",
+                    cost="This version does not act on it.",
+                    remedy="run `claude update`",
+                    effect="no-effect",
+                    hook=hook,
+                )
 
 
-def _features(hook: Hook) -> Iterator[tuple[str, str, Location]]:
+def _features_used(hook: Hook) -> Iterator[_Feature]:
+    event_key = at(hook.source, hook.path[:2], key=True)
+    yield _Feature(hook.event, EVENTS[hook.event].since, event_key)
     kind = str(hook.handler.get("type"))
-    yield hook.event, EVENTS[hook.event].since, at(hook.source, hook.path[:2], key=True)
     if kind in TYPE_SINCE:
-        yield f"the type {kind}", TYPE_SINCE[kind], at_field(hook, "type")
-    yield from (
-        (f'"{field}"', since, at_field(hook, field)) for field, since in FIELD_SINCE.items() if field in hook.handler
-    )
+        yield _Feature(f"the type {kind}", TYPE_SINCE[kind], at_field(hook, "type"))
+    for field, since in FIELD_SINCE.items():
+        if field in hook.handler:
+            yield _Feature(f'"{field}"', since, at_field(hook, field))

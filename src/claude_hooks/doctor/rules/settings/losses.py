@@ -1,4 +1,4 @@
-"""What a violation in a file costs, in a sentence."""
+"""Turning a violation into a problem, which says what Claude Code drops because of it."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from claude_hooks.settings.source import Hook, Source
 from claude_hooks.settings.violations import Kind, Violation
 from claude_hooks.wording import count
 
-_PARTS: dict[Kind, tuple[str, Effect]] = {
+_SKIPPED_PARTS: dict[Kind, tuple[str, Effect]] = {
     "handler": ("this handler", "hook-dropped"),
     "flat-handler": ("this handler", "hook-dropped"),
     "group": ("this group and its hooks", "hook-dropped"),
@@ -18,41 +18,72 @@ _PARTS: dict[Kind, tuple[str, Effect]] = {
     "stray-hooks": ("every hook under this key", "hook-dropped"),
     "permission-rule": ("this rule", "rule-dropped"),
 }
+_GROUP_PATH_LENGTH = len(("hooks", "Stop", 0))
+_HANDLER_PATH_LENGTH = len(("hooks", "Stop", 0, "hooks", 0))
+_UNLISTED_HANDLER_PATH_LENGTH = len(("hooks", "Stop", "hooks", 0))
+"""In a group that is written directly under its event, without a list around it."""
 
 
 def violations_of(snapshot: Snapshot, *kinds: Kind) -> Iterator[tuple[Source, Violation]]:
-    return (
-        (source, violation) for source in snapshot.sources for violation in source.violations if violation.kind in kinds
-    )
+    for source in snapshot.sources:
+        for violation in source.violations:
+            if violation.kind in kinds:
+                yield source, violation
 
 
 def hook_at(snapshot: Snapshot, source: Source, path: JsonPath) -> Hook | None:
-    """The handler that `path` lies in, or else the first one of the group."""
-    hooks = snapshot.derived(_hooks_by_place)
-    return hooks.get((source, path[:5])) or hooks.get((source, path[:4])) or hooks.get((source, path[:3]))
+    """The handler that `path` lies in, or else the first one of the group that it lies in."""
+    hooks = snapshot.derived(_hooks_by_path)
+    for length in (_HANDLER_PATH_LENGTH, _UNLISTED_HANDLER_PATH_LENGTH, _GROUP_PATH_LENGTH):
+        if hook := hooks.get((source, path[:length])):
+            return hook
+    return None
 
 
-def _hooks_by_place(snapshot: Snapshot) -> dict[tuple[Source, JsonPath], Hook]:
-    return {(hook.source, path): hook for hook in reversed(snapshot.hooks) for path in (hook.path, hook.group_path)}
+def _hooks_by_path(snapshot: Snapshot) -> dict[tuple[Source, JsonPath], Hook]:
+    hooks: dict[tuple[Source, JsonPath], Hook] = {}
+    for hook in snapshot.hooks:
+        hooks.setdefault((hook.source, hook.path), hook)
+        hooks.setdefault((hook.source, hook.group_path), hook)
+    return hooks
 
 
 def violation_problem(
     snapshot: Snapshot, source: Source, violation: Violation, remedy: str, fix: Fix | None = None
 ) -> Problem:
-    where = Location(source.path, source.lines, *source.violation_span(violation))
-    part, effect = _PARTS.get(violation.kind, ("this setting", "setting-dropped"))
-    cost = f"Claude Code skips {part}."
+    cost, effect = _cost_of(source, violation)
+    return Problem(
+        Location(source.path, source.lines, *source.violation_span(violation)),
+        message=violation.message,
+        cost=cost,
+        remedy=remedy,
+        effect=effect,
+        fix=fix,
+        hook=hook_at(snapshot, source, violation.path),
+    )
+
+
+def _cost_of(source: Source, violation: Violation) -> tuple[str, Effect]:
     if violation.drops_file:
-        cost, effect = whole_file(source), "file-dropped"
-    return Problem(where, violation.message, cost, remedy, effect, fix, hook_at(snapshot, source, violation.path))
+        return _cost_of_dropped_file(source), "file-dropped"
+    part, effect = _SKIPPED_PARTS.get(violation.kind, ("this setting", "setting-dropped"))
+    return f"Claude Code skips {part}.", effect
 
 
-def whole_file(source: Source) -> str:
+def _cost_of_dropped_file(source: Source) -> str:
     if source.layer == "managed":
         return "Claude Code cannot read this policy, and refuses to start."
-    denied = lookup(source.value, ("permissions", "deny"))
-    numbers = {"hook": len(source.hooks), "deny rule": len(denied) if isinstance(denied, list) else 0}
-    lost = " and ".join(count(number, noun) for noun, number in numbers.items() if number)
-    if not lost:
+    deny_rules = lookup(source.value, ("permissions", "deny"))
+    if not isinstance(deny_rules, list):
+        deny_rules = []
+    if not source.hooks and not deny_rules:
         return "Claude Code ignores this whole file, with any hooks and deny rules in it."
-    return f"Claude Code ignores this whole file: {lost} {'is' if sum(numbers.values()) == 1 else 'are'} off."
+    lost = describe_loss(len(source.hooks), len(deny_rules))
+    verb = "is" if len(source.hooks) + len(deny_rules) == 1 else "are"
+    return f"Claude Code ignores this whole file: {lost} {verb} off."
+
+
+def describe_loss(hooks: int, deny_rules: int) -> str:
+    """Such as "2 hooks and 1 deny rule". A number that is zero is left out."""
+    numbers = {"hook": hooks, "deny rule": deny_rules}
+    return " and ".join(count(number, noun) for noun, number in numbers.items() if number)

@@ -3,30 +3,50 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from claude_hooks.doctor.problem import Fix, Problem, at
 from claude_hooks.doctor.registry import rule
+from claude_hooks.doctor.rules.examples import SETTINGS
 from claude_hooks.doctor.rules.settings.losses import violation_problem, violations_of
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import lookup
 from claude_hooks.jsontext.edits import Put
 from claude_hooks.settings.permissions import split_rule, why_rejected
+from claude_hooks.settings.source import Source
 from claude_hooks.spec import tools
 from claude_hooks.spec.keys import PERMISSION_LISTS
+from claude_hooks.wording import words
 
-_CONSULTED_AS = {"Write": "Edit", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Glob": "Read"}
-
-_SYSTEM_FOLDERS = ("/Users/", "/home/", "/root/", "/etc/", "/tmp/", "/var/", "/usr/", "/opt/", "/private/", "/mnt/")
+_COVERED_BY = {"Write": "Edit", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Glob": "Read"}
+"""The tool whose path rules Claude Code consults for each of these."""
+_SYSTEM_FOLDERS = words("/Users/ /home/ /root/ /etc/ /tmp/ /var/ /usr/ /opt/ /private/ /mnt/")
 _COSTS = {
     "allow": "The rule allows nothing, so Claude Code still asks.",
     "ask": "The rule never makes Claude Code ask.",
     "deny": "The rule denies nothing.",
 }
+_NEXT_RULES_TOOL = r"\)\s*[|,]\s*(\w+)\("
+"""As in `Bash(git *), Bash(gh *)`."""
+_EARLY_WILDCARD = r"[\w./-]+:\* |.* :\* "
+"""A `:*` after the first word or after a space, with more to follow.
+
+Elsewhere the colon may be intended, as in `rake db:* --trace`.
+"""
+_HOME_VARIABLE = r"\$(HOME|\{HOME\})/"
+_BRACE_ALTERNATIVES = r"\{[^{}]*,[^{}]*\}"
+_LONGEST_FOLDER = 500
+"""In characters. It bounds the work for a rule with very many slashes."""
+
+
+class _Ineffective(NamedTuple):
+    reason: str
+    replacement: str | None = None
+    """A rule that does apply."""
 
 
 def _denying(*rules: str) -> dict[str, Any]:
-    return {".claude/settings.json": {"permissions": {"deny": list(rules)}}}
+    return {SETTINGS: {"permissions": {"deny": list(rules)}}}
 
 
 @rule("error", bad=_denying("Bash(git push *"), good=_denying("Bash(git push *)"))
@@ -37,10 +57,14 @@ def invalid_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
     """
     for source, violation in violations_of(snapshot, "permission-rule"):
         text = lookup(source.value, violation.path)
-        meant = tools.with_proper_case(text) if isinstance(text, str) else ""
-        fix, remedy = None, "write it as Tool or Tool(pattern)"
-        if not why_rejected(meant, str(violation.path[1])):
-            fix, remedy = Fix(source.path, (Put(violation.path, meant),), safe=True), f"write {meant}"
+        list_name = str(violation.path[1])
+        remedy = "write it as Tool or Tool(pattern)"
+        fix = None
+        if isinstance(text, str):
+            corrected = tools.with_proper_case(text)
+            if not why_rejected(corrected, list_name):
+                remedy = f"write {corrected}"
+                fix = Fix(source.path, (Put(violation.path, corrected),), safe=True)
         yield violation_problem(snapshot, source, violation, remedy, fix)
 
 
@@ -48,60 +72,97 @@ def invalid_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
 def ineffective_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
     """A permission rule is accepted, but never applies.
 
-    Paths are checked only by `Edit(...)` and `Read(...)` rules, which cover the other file tools. They are gitignore
-    patterns, without braces or variables, and an absolute one starts with `//`. In a Bash rule, `:*` works only at
-    the end. A rule is not reported if the working form stands beside it.
+    Paths are checked only by `Edit(...)` and `Read(...)` rules, which cover the other file tools.
+    They are gitignore patterns, without braces or variables, and an absolute one starts with `//`.
+    In a Bash rule, `:*` works only at the end. A rule is not reported if the same list also has
+    its working form.
     """
     for source in snapshot.sources:
-        for name in PERMISSION_LISTS:
-            rules = lookup(source.value, ("permissions", name))
-            texts = {text for text in rules if isinstance(text, str)} if isinstance(rules, list) else set()
-            flaws = {text: flaw for text in texts if (flaw := _flaw(text)) and not why_rejected(text, name)}
-            for index, text in enumerate(rules if flaws else ()):
-                if not isinstance(text, str) or text not in flaws:
-                    continue
-                (message, meant), path = flaws[text], ("permissions", name, index)
-                if meant and not texts.isdisjoint(_covering(meant)):
-                    continue
-                fix = (
-                    Fix(source.path, (Put(path, meant),), safe=meant == tools.with_proper_case(text)) if meant else None
-                )
-                remedy = f"write {meant}" if meant else "write a plain rule for each case"
-                yield Problem(at(source, path), message, _COSTS[name], remedy, "no-effect", fix)
+        for list_name in PERMISSION_LISTS:
+            yield from _ineffective_rules(source, list_name)
 
 
-def _covering(text: str) -> list[str]:
+def _ineffective_rules(source: Source, list_name: str) -> Iterator[Problem]:
+    entries = lookup(source.value, ("permissions", list_name))
+    if not isinstance(entries, list):
+        return
+    all_rules = {entry for entry in entries if isinstance(entry, str)}
+    for index, text in enumerate(entries):
+        if not isinstance(text, str):
+            continue
+        ineffective = _why_ineffective(text)
+        if not ineffective or why_rejected(text, list_name):
+            continue
+        reason, replacement = ineffective
+        path = ("permissions", list_name, index)
+        remedy = "write a plain rule for each case"
+        fix = None
+        if replacement:
+            if not all_rules.isdisjoint(_rules_covering(replacement)):
+                continue
+            remedy = f"write {replacement}"
+            changes_only_case = replacement == tools.with_proper_case(text)
+            fix = Fix(source.path, (Put(path, replacement),), safe=changes_only_case)
+        cost = _COSTS[list_name]
+        yield Problem(at(source, path), reason, cost, remedy, effect="no-effect", fix=fix)
+
+
+def _rules_covering(text: str) -> list[str]:
     """The rule itself, and those for its whole tool or for a folder above its path."""
-    tool = split_rule(text)[0]
-    folders = [text[: slash.end()] for slash in re.finditer("/", text[:500])]
-    return [text, tool, f"{tool}(**)", *(f"{folder}**)" for folder in folders)]
+    tool, _ = split_rule(text)
+    rules = [text, tool, f"{tool}(**)"]
+    for slash in re.finditer("/", text[:_LONGEST_FOLDER]):
+        rules.append(f"{text[: slash.end()]}**)")
+    return rules
 
 
 @lru_cache(4096)
-def _flaw(text: str) -> tuple[str, str | None] | None:
-    """Why the rule never applies, and the one that would."""
+def _why_ineffective(text: str) -> _Ineffective | None:
     tool, pattern = split_rule(text)
-    if not tools.is_known(tool) and (meant := tools.with_proper_case(text)) != text:
-        return f'no tool is named "{tool}"', meant
+    if not tools.is_known(tool):
+        corrected = tools.with_proper_case(text)
+        if corrected != text:
+            return _Ineffective(f'no tool is named "{tool}"', corrected)
     if not pattern or pattern == "*":
         return None
-    if ")" in pattern and any(map(tools.is_known, re.findall(r"\)\s*[|,]\s*(\w+)\(", pattern))):
-        return "this is read as one rule with an odd pattern, not as several", None
-    if tool in _CONSULTED_AS:
-        meant = _CONSULTED_AS[tool]
-        return f"{tool} rules with a path are never consulted; {meant} rules cover that tool", f"{meant}({pattern})"
-    if pattern.startswith(field := f"{tools.main_field(tool)}:") and tool in ("Bash", "Read", "Edit"):
-        rest = pattern.removeprefix(field)
-        return None if rest == "*" else (f'a rule cannot name the field "{field[:-1]}"', f"{tool}({rest})")
-    # Further on, a colon may be meant, as in `rake db:* --trace`.
-    if tool == "Bash" and re.match(r"[\w./-]+:\* |.* :\* ", pattern):
-        return '":*" is a wildcard only at the end of a rule', f"Bash({re.sub(r' ?:[*] ', ' * ', pattern)})"
-    return _path_flaw(tool, pattern) if tool in ("Read", "Edit") else None
+    if ")" in pattern and any(map(tools.is_known, re.findall(_NEXT_RULES_TOOL, pattern))):
+        return _Ineffective("this is read as one rule with an odd pattern, not as several")
+    if covering := _COVERED_BY.get(tool):
+        reason = f"{tool} rules with a path are never consulted; {covering} rules cover that tool"
+        return _Ineffective(reason, f"{covering}({pattern})")
+    if tool in ("Bash", "Read", "Edit"):
+        return _why_pattern_fails(tool, pattern)
+    return None
 
 
-def _path_flaw(tool: str, pattern: str) -> tuple[str, str | None] | None:
-    if pattern.startswith(_SYSTEM_FOLDERS) and (pattern.count("/") > 2 or pattern.startswith("/etc/")):
-        return "a path with one leading slash is not absolute in a rule; that takes two", f"{tool}(/{pattern})"
-    if home := re.match(r"\$(HOME|\{HOME\})/", pattern):
-        return "a rule does not expand $HOME", f"{tool}(~/{pattern[home.end() :]})"
-    return ("a rule's path has no {a,b} alternatives", None) if re.search(r"\{[^{}]*,[^{}]*\}", pattern) else None
+def _why_pattern_fails(tool: str, pattern: str) -> _Ineffective | None:
+    field = tools.main_field(tool)
+    if pattern.startswith(f"{field}:"):
+        rest = pattern.removeprefix(f"{field}:")
+        if rest == "*":
+            return None
+        return _Ineffective(f'a rule cannot name the field "{field}"', f"{tool}({rest})")
+    if tool != "Bash":
+        return _why_path_fails(tool, pattern)
+    if re.match(_EARLY_WILDCARD, pattern):
+        corrected = re.sub(r" ?:\* ", " * ", pattern)
+        return _Ineffective('":*" is a wildcard only at the end of a rule', f"Bash({corrected})")
+    return None
+
+
+def _why_path_fails(tool: str, pattern: str) -> _Ineffective | None:
+    if _looks_absolute(pattern):
+        reason = "a path with one leading slash is not absolute in a rule; that takes two"
+        return _Ineffective(reason, f"{tool}(/{pattern})")
+    if home := re.match(_HOME_VARIABLE, pattern):
+        return _Ineffective("a rule does not expand $HOME", f"{tool}(~/{pattern[home.end() :]})")
+    if re.search(_BRACE_ALTERNATIVES, pattern):
+        return _Ineffective("a rule's path has no {a,b} alternatives")
+    return None
+
+
+def _looks_absolute(pattern: str) -> bool:
+    """A short path such as `/tmp/**` may well be intended for a folder of the project."""
+    if pattern.startswith("/etc/"):
+        return True
+    return pattern.startswith(_SYSTEM_FOLDERS) and pattern.count("/") > 2

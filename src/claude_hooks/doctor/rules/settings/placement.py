@@ -9,25 +9,23 @@ from typing import Any
 
 from claude_hooks.doctor.problem import Location, Problem, at
 from claude_hooks.doctor.registry import rule
-from claude_hooks.doctor.rules.examples import example
+from claude_hooks.doctor.rules.examples import LOCAL_SETTINGS, SETTINGS, example
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.jsontext.document import JsonPath, Lines, lookup
 from claude_hooks.settings.client_state import client_state
 from claude_hooks.settings.places import same_path
-from claude_hooks.settings.source import Source
+from claude_hooks.settings.source import Hook, Source
 from claude_hooks.spec.events import EVENTS
+from claude_hooks.wording import words
 from claude_hooks_runtime import credentials
 
-_FILE = ".claude/settings.json"
-_LOCAL = ".claude/settings.local.json"
-_SETTINGS = example()[_FILE]
-_TOKEN = {"env": {"DEPLOY_TOKEN": "correct-horse-9"}}
-_TEXT_FORMATS = (".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml")
-_STEMS = ("settings", "setting", "hooks", "hook", "config", "claude", "settings.local", "hooks.local", "local")
-_MISNAMED_LOCAL = ("settings-local", "settings_local", "local.settings", "local-settings", ".settings")
-_MISTAKEN = {stem + suffix for stem in (*_STEMS, *_MISNAMED_LOCAL) for suffix in _TEXT_FORMATS}
-_NOT_MEANT_TO_LOAD = r"(?i)example|sample|templ|snippet|backup|schema|test|fixture|log"
-_BESIDE_THE_FOLDER = (
+_CONFIG_SUFFIXES = (".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml")
+_LIKELY_STEMS = words("""
+    settings setting hooks hook config claude settings.local hooks.local local
+    settings-local settings_local local.settings local-settings .settings""")
+_LIKELY_NAMES = {stem + suffix for stem in _LIKELY_STEMS for suffix in _CONFIG_SUFFIXES}
+"""Files in a `.claude` folder that people expect Claude Code to read."""
+_LIKELY_PROJECT_PATHS = (
     ".claude-code/settings.json",
     ".claude/.claude/settings.json",
     ".claude/settings.json.txt",
@@ -37,129 +35,199 @@ _BESIDE_THE_FOLDER = (
     "settings.local.json",
     ".mcp.json",
 )
+_NOT_MEANT_TO_LOAD = r"(?i)example|sample|templ|snippet|backup|schema|test|fixture|log"
+_SHORTEST_CREDENTIAL = 12
+
+_ONE_HOOK = example()[SETTINGS]
+_TOKEN = {"env": {"DEPLOY_TOKEN": "correct-horse-9"}}
 
 
-@rule("warning", bad={".claude/hooks/hooks.json": _SETTINGS}, good={_FILE: _SETTINGS})
+@rule("warning", bad={".claude/hooks/hooks.json": _ONE_HOOK}, good={SETTINGS: _ONE_HOOK})
 def unread_file(snapshot: Snapshot) -> Iterator[Problem]:
     """Hooks are declared in a file that Claude Code never reads them from.
 
-    Outside plugins and frontmatter, it reads only `.claude/settings.json`, `.claude/settings.local.json` and
-    `~/.claude/settings.json`. Not reported if the same commands are registered in one of those.
+    Outside plugins and frontmatter, it reads only `.claude/settings.json`,
+    `.claude/settings.local.json` and `~/.claude/settings.json`. Not reported if the same commands
+    are registered in one of those.
     """
-    for path in _mistaken_files(snapshot):
-        text = snapshot.files.text(path) or ""
-        offsets = [offset for event in EVENTS if (offset := text.find(event)) >= 0]
-        if not offsets or "command" not in text:
+    places = snapshot.places
+    for path in _unread_files(snapshot):
+        where = _locate_unregistered_hooks(snapshot, path)
+        if not where:
             continue
-        source = Source.read("project", path, snapshot.files)
-        registered = {hook.action for hook in snapshot.setup.hooks}
-        if source.hooks and all(hook.action in registered for hook in source.hooks):
-            continue
-        if source.document and not _declares_hooks(source.value):
-            continue
-        where = Location(path, Lines(text), min(offsets), min(offsets))
-        if source.hooks:
-            where = at(source, ("hooks",), key=True)
-        is_own = snapshot.on_machine and not path.is_relative_to(snapshot.places.project)
-        remedy = (
-            f"move them into {snapshot.places.show(snapshot.places.settings_file('user' if is_own else 'project'))}"
+        if snapshot.on_machine and not path.is_relative_to(places.project):
+            destination = places.settings_file("user")
+        else:
+            destination = places.settings_file("project")
+        yield Problem(
+            where,
+            message="Claude Code does not read hooks from this file",
+            cost="They never run.",
+            remedy=f"move them into {places.show(destination)}",
+            effect="never-fires",
         )
-        yield Problem(where, "Claude Code does not read hooks from this file", "They never run.", remedy, "never-fires")
+
+
+def _locate_unregistered_hooks(snapshot: Snapshot, path: Path) -> Location | None:
+    """The file need not be JSON, so the name of an event and the word "command" count as hooks."""
+    text = snapshot.files.text(path) or ""
+    event_offsets = [offset for offset in map(text.find, EVENTS) if offset >= 0]
+    if not event_offsets or "command" not in text:
+        return None
+    source = Source.read("project", path, snapshot.files)
+    if source.document and not _declares_hooks(source.value):
+        return None
+    if not source.hooks:
+        start = min(event_offsets)
+        return Location(path, Lines(text), start, start)
+    if _are_registered(snapshot, source.hooks):
+        return None
+    return at(source, ("hooks",), key=True)
+
+
+def _are_registered(snapshot: Snapshot, hooks: list[Hook]) -> bool:
+    registered = {hook.action for hook in snapshot.setup.hooks}
+    return all(hook.action in registered for hook in hooks)
 
 
 def _declares_hooks(value: Any) -> bool:
+    """At the top level or, as in `~/.claude.json`, for one of its `projects`."""
+    hooks = lookup(value, ("hooks",))
+    if isinstance(hooks, list):
+        text = json.dumps(hooks)
+        if any(event in text for event in EVENTS):
+            return True
+    holders = [value]
     projects = lookup(value, ("projects",))
-    holders = [value, *(projects.values() if isinstance(projects, dict) else ())]
-    tables = [table for holder in holders for table in (holder, lookup(holder, ("hooks",)))]
-    in_list = isinstance(tables[1], list) and any(event in json.dumps(tables[1]) for event in EVENTS)
-    return in_list or any(isinstance(table, dict) and any(map(table.get, EVENTS)) for table in tables)
+    if isinstance(projects, dict):
+        holders += projects.values()
+    return any(_has_events(holder) or _has_events(lookup(holder, ("hooks",))) for holder in holders)
 
 
-def _mistaken_files(snapshot: Snapshot) -> Iterator[Path]:
-    places, machine = snapshot.places, snapshot.places.machine
+def _has_events(value: Any) -> bool:
+    return isinstance(value, dict) and any(map(value.get, EVENTS))
+
+
+def _unread_files(snapshot: Snapshot) -> Iterator[Path]:
+    """Existing files that people put hooks in, and that Claude Code does not load."""
     if not snapshot.whole_project:
         return
-    folders = [places.project / ".claude", *([machine.config_dir] if machine.config_dir else [])]
-    paths = [path for folder in dict.fromkeys(folders) for path in _mistaken_in(folder)]
-    if snapshot.on_machine:
-        paths += [places.project / name for name in _BESIDE_THE_FOLDER]
-    if machine.home:
-        paths += [machine.home / ".config" / name / "settings.json" for name in ("claude", "claude-code")]
-        paths += [machine.home / _FILE] if machine.config_dir != machine.home / ".claude" else []
-    if machine.client_state_file and _declares_hooks(client_state(machine)):
-        paths.append(machine.client_state_file)
-    for path in dict.fromkeys(paths):
-        if snapshot.files.status(path) and not any(same_path(path, source.path) for source in snapshot.setup.sources):
+    for path in dict.fromkeys(_likely_paths(snapshot)):
+        if not snapshot.files.status(path):
+            continue
+        if not any(same_path(path, source.path) for source in snapshot.setup.sources):
             yield path
 
 
-def _mistaken_in(folder: Path) -> Iterator[Path]:
-    names = _names(folder)
-    yield from (folder / name for name in names if name.lower() in _MISTAKEN and name != "settings.json")
-    if "hooks" in names and ".claude-plugin" not in names:
-        beside_scripts = (name for name in _names(folder / "hooks") if not re.search(_NOT_MEANT_TO_LOAD, name))
-        yield from (folder / "hooks" / name for name in beside_scripts if name.endswith(_TEXT_FORMATS))
+def _likely_paths(snapshot: Snapshot) -> Iterator[Path]:
+    project, machine = snapshot.places.project, snapshot.places.machine
+    yield from _likely_paths_in(project / ".claude")
+    if machine.config_dir:
+        yield from _likely_paths_in(machine.config_dir)
+    if snapshot.on_machine:
+        yield from (project / name for name in _LIKELY_PROJECT_PATHS)
+    if machine.home:
+        yield machine.home / ".config/claude/settings.json"
+        yield machine.home / ".config/claude-code/settings.json"
+        if machine.config_dir != machine.home / ".claude":
+            yield machine.home / SETTINGS
+    if machine.client_state_file and _declares_hooks(client_state(machine)):
+        yield machine.client_state_file
 
 
-def _names(folder: Path) -> list[str]:
+def _likely_paths_in(claude_folder: Path) -> Iterator[Path]:
+    names = _list_folder(claude_folder)
+    for name in names:
+        if name.lower() in _LIKELY_NAMES and name != "settings.json":
+            yield claude_folder / name
+    # A plugin does read its hooks from that folder.
+    if "hooks" not in names or ".claude-plugin" in names:
+        return
+    for name in _list_folder(claude_folder / "hooks"):
+        if name.endswith(_CONFIG_SUFFIXES) and not re.search(_NOT_MEANT_TO_LOAD, name):
+            yield claude_folder / "hooks" / name
+
+
+def _list_folder(folder: Path) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except OSError:
         return []
 
 
-@rule("warning", bad={_FILE: _TOKEN}, good={_LOCAL: _TOKEN})
+@rule("warning", bad={SETTINGS: _TOKEN}, good={LOCAL_SETTINGS: _TOKEN})
 def shared_secret(snapshot: Snapshot) -> Iterator[Problem]:
     """The shared settings file holds a credential.
 
     That file is meant to be committed. The value is masked in the output.
     """
+    remedy = f"revoke it, and keep the new one in your environment or in {LOCAL_SETTINGS}"
     for source in snapshot.sources:
-        if source.layer != "project" and (source.layer != "flag" or snapshot.on_machine):
+        is_lone_file = source.layer == "flag" and not snapshot.on_machine
+        if source.layer != "project" and not is_lone_file:
             continue
-        named = {source.span(path) for path, value in _variables(source) if _is_secret(str(path[-1]), value)}
-        shaped = {span[1:] for span in credentials.find(source.text)}
-        for span in named | {span for span in shaped if not any(a <= span[0] < b for a, b in named)}:
+        for start, end in _credential_spans(source):
             yield Problem(
-                Location(source.path, source.lines, *span),
-                "this looks like a credential",
-                "Everyone who can read the repository, or its history, gets it.",
-                "revoke it, and keep the new one in your environment or in .claude/settings.local.json",
-                "leak",
+                Location(source.path, source.lines, start, end),
+                message="this looks like a credential",
+                cost="Everyone who can read the repository, or its history, gets it.",
+                remedy=remedy,
+                effect="leak",
             )
 
 
-def _variables(source: Source) -> Iterator[tuple[JsonPath, Any]]:
-    for path in (("env",), *((*hook.path, "headers") for hook in source.hooks if "headers" in hook.handler)):
+def _credential_spans(source: Source) -> set[tuple[int, int]]:
+    """Values whose name marks them as a credential, and any other text that has a known shape."""
+    by_name = set()
+    for path, value in _variables_and_headers(source):
+        if _is_credential(str(path[-1]), value):
+            by_name.add(source.span(path))
+    by_shape = set()
+    for _, start, end in credentials.find(source.text):
+        if not any(value_start <= start < value_end for value_start, value_end in by_name):
+            by_shape.add((start, end))
+    return by_name | by_shape
+
+
+def _variables_and_headers(source: Source) -> Iterator[tuple[JsonPath, Any]]:
+    paths: list[JsonPath] = [("env",)]
+    paths += [(*hook.path, "headers") for hook in source.hooks if "headers" in hook.handler]
+    for path in paths:
         table = lookup(source.value, path)
-        yield from (((*path, name), table[name]) for name in (table if isinstance(table, dict) else ()))
+        if isinstance(table, dict):
+            for name, value in table.items():
+                yield (*path, name), value
 
 
-def _is_secret(name: str, value: Any) -> bool:
+def _is_credential(name: str, value: Any) -> bool:
     """Issued credentials are long, and mix digits with letters."""
-    is_mixed = isinstance(value, str) and any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-    return is_mixed and len(value) >= 12 and credentials.is_credential(name, value)
+    if not isinstance(value, str) or len(value) < _SHORTEST_CREDENTIAL:
+        return False
+    is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return is_mixed and credentials.is_credential(name, value)
 
 
 @rule(
     "warning",
-    bad={_LOCAL: {"model": "opus"}, "$ git add -f .claude/settings.local.json": ""},
-    good={_LOCAL: {"model": "opus"}, ".gitignore": ".claude/settings.local.json\n"},
+    bad={LOCAL_SETTINGS: {"model": "opus"}, f"$ git add -f {LOCAL_SETTINGS}": ""},
+    good={LOCAL_SETTINGS: {"model": "opus"}, ".gitignore": f"{LOCAL_SETTINGS}\n"},
 )
 def tracked_local_file(snapshot: Snapshot) -> Iterator[Problem]:
     """Git tracks `settings.local.json`.
 
-    Your personal permissions and hooks then apply to everyone who clones the project, and outrank its shared file.
+    Your personal permissions and hooks then apply to everyone who clones the project, and outrank
+    its shared file.
     """
     for source in snapshot.sources:
-        if source.layer == "local" and snapshot.places.git_root:
-            from claude_hooks import git
+        if source.layer != "local" or not snapshot.places.git_root:
+            continue
+        from claude_hooks import git
 
-            if git.paths_from(snapshot.places, "ls-files", [source.path]):
-                yield Problem(
-                    Location(source.path, source.lines),
-                    "git tracks this personal file",
-                    "Everyone who clones the project gets its permissions, hooks and secrets.",
-                    f"run `git rm --cached {_LOCAL}`, and add the file to .gitignore",
-                    "leak",
-                )
+        if git.paths_from(snapshot.places, "ls-files", [source.path]):
+            yield Problem(
+                Location(source.path, source.lines),
+                message="git tracks this personal file",
+                cost="Everyone who clones the project gets its permissions, hooks and secrets.",
+                remedy=f"run `git rm --cached {LOCAL_SETTINGS}`, and add the file to .gitignore",
+                effect="leak",
+            )

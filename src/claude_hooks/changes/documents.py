@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from claude_hooks.changes.plan import PRIVATE, Plan
+from claude_hooks.changes.plan import PRIVATE, SHARED, Plan
 from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.document import Document
 from claude_hooks.jsontext.edits import Edit, apply
@@ -12,8 +12,10 @@ from claude_hooks.settings.violations import Violation
 
 def locate(source: Source, violation: Violation) -> str:
     """The violation with its file, line and column."""
-    where = "" if violation.span == (0, 0) else ":{}:{}".format(*source.position(violation))
-    return f"{source.path}{where}: {violation.message}"
+    if violation.span == (0, 0):  # It concerns the whole file.
+        return f"{source.path}: {violation.message}"
+    line, column = source.position(violation)
+    return f"{source.path}:{line}:{column}: {violation.message}"
 
 
 def editable(source: Source) -> Document:
@@ -21,20 +23,23 @@ def editable(source: Source) -> Document:
     if source.outside_link:
         raise source.outside_link
     violations = [violation for violation in source.text_violations if violation.kind != "encoding"]
-    if violations or not source.document:
-        can_fix = all(violation.kind in ("comment", "trailing-comma") for violation in violations)
-        advice = "`claude-hooks doctor` shows how to fix it" if can_fix else "Fix it first"
-        raise CommandError(f"{locate(source, violations[0])}. {advice}; nothing was changed")
-    return source.document
+    if source.document and not violations:
+        return source.document
+    advice = "Fix it first"
+    if all(violation.kind in ("comment", "trailing-comma") for violation in violations):
+        advice = "`claude-hooks doctor` shows how to fix it"
+    raise CommandError(f"{locate(source, violations[0])}. {advice}; nothing was changed")
 
 
 def edited(source: Source, *edits: Edit) -> Source:
     document = editable(source)
+    if not edits:
+        return source
     try:
         text = apply(document, *edits).text
     except CommandError as error:
         raise CommandError(f"{source.path}: {error}") from None
-    return Source(source.layer, source.path, source.saved._replace(text=text), source.name) if edits else source
+    return Source(source.layer, source.path, source.saved._replace(text=text), source.name)
 
 
 def save(plan: Plan, source: Source) -> None:
@@ -42,5 +47,6 @@ def save(plan: Plan, source: Source) -> None:
 
 
 def write_in_layer(plan: Plan, layer: str, path: Path, data: bytes) -> None:
-    """Only a project's files are for others to read, and only the user's links are the user's own."""
-    plan.write(path, data, new_mode=0o666 if layer == "project" else PRIVATE, anywhere=layer == "user")
+    """Only a project's files are for others to read, and only the user's links are trusted."""
+    mode = SHARED if layer == "project" else PRIVATE
+    plan.write(path, data, new_mode=mode, anywhere=layer == "user")

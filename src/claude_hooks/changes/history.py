@@ -1,4 +1,4 @@
-"""What `undo` takes back. It is private and outside the repository, because settings hold secrets."""
+"""What `undo` takes back. It is kept private and outside the repository: settings hold secrets."""
 
 import base64
 import contextlib
@@ -18,6 +18,8 @@ from claude_hooks.settings.places import Places
 FORMAT = 1
 KEPT_FOR_A_PROJECT = 50
 KEPT_IN_ALL = 500
+_TIME_DIGITS = 20
+"""An entry's name starts with the time in nanoseconds, padded so that names sort by age."""
 
 
 class Step(NamedTuple):
@@ -56,7 +58,9 @@ def _unfinished_mark(entry: Path) -> Path:
 
 
 def _folder(places: Places) -> Path | None:
-    return places.machine.state_dir / "history" if places.machine.state_dir else None
+    if not places.machine.state_dir:
+        return None
+    return places.machine.state_dir / "history"
 
 
 def _project_key(places: Places) -> str:
@@ -66,30 +70,26 @@ def _project_key(places: Places) -> str:
 
 
 def _entries(places: Places) -> list[Path]:
+    """This project's entries, the oldest first."""
     folder = _folder(places)
-    return sorted(folder.glob(f"*-{_project_key(places)}.json")) if folder else []
+    if not folder:
+        return []
+    return sorted(folder.glob(f"*-{_project_key(places)}.json"))
 
 
 def _remember(plan: Plan, title: str) -> Path | None:
     folder = _folder(plan.places)
     if not folder:
-        plan.warnings.append("this cannot be undone: without HOME there is no place for the history")
+        plan.warnings.append(
+            "this cannot be undone: without HOME there is no place for the history"
+        )
         return None
-    changes = plan.changes
-    new_folders = map(str, missing_folders(changes))
-    files = [
-        {"path": str(path), "target": str(target), "before": _pack(before), "after": _pack(after)}
-        for path, target, before, after in changes
-    ]
-    stored = {"format": FORMAT, "title": title, "files": files, "new_folders": sorted(new_folders)}
-    text = json.dumps(stored | {"branch": plan.places.branch})
+    text = _entry_text(plan, title)
     staged = folder / f"{os.getpid()}.new"
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        # The clock may be set back; the order must not be.
-        latest = max((int(path.name[:20]) for path in folder.glob("[0-9]" * 20 + "-*.json")), default=0)
-        entry = folder / f"{max(time.time_ns(), latest + 1):020}-{_project_key(plan.places)}.json"
-        # Some keep their whole home directory in git.
+        entry = _next_entry(folder, plan.places)
+        # Some users keep their whole home directory in git.
         (folder / ".gitignore").write_text("*\n")
         staged.touch(PRIVATE)
         staged.write_text(text)
@@ -98,18 +98,60 @@ def _remember(plan: Plan, title: str) -> Path | None:
     except OSError as error:
         with contextlib.suppress(OSError):
             staged.unlink()
-        plan.warnings.append(f"this cannot be undone: {folder} cannot be written ({error.strerror})")
+        cause = f"{folder} cannot be written ({error.strerror})"
+        plan.warnings.append(f"this cannot be undone: {cause}")
         return None
 
 
-def _pack(content: Content | None) -> dict[str, Any] | None:
-    return (
-        {"mode": content.mode, "data": base64.b64encode(zlib.compress(content.data, 1)).decode()} if content else None
+def _next_entry(folder: Path, places: Places) -> Path:
+    """A name that sorts after all others, even if the clock has been set back."""
+    entries = folder.glob("[0-9]" * _TIME_DIGITS + "-*.json")
+    latest = max((int(entry.name[:_TIME_DIGITS]) for entry in entries), default=0)
+    stamp = max(time.time_ns(), latest + 1)
+    return folder / f"{stamp:0{_TIME_DIGITS}}-{_project_key(places)}.json"
+
+
+def _entry_text(plan: Plan, title: str) -> str:
+    changes = plan.changes
+    stored = {
+        "format": FORMAT,
+        "title": title,
+        "files": [_pack_change(change) for change in changes],
+        "new_folders": sorted(map(str, missing_folders(changes))),
+        "branch": plan.places.branch,
+    }
+    return json.dumps(stored)
+
+
+def _pack_change(change: Change) -> dict[str, Any]:
+    return {
+        "path": str(change.path),
+        "target": str(change.target),
+        "before": _pack(change.before),
+        "after": _pack(change.after),
+    }
+
+
+def _unpack_change(packed: dict[str, Any]) -> Change:
+    return Change(
+        path=Path(packed["path"]),
+        target=Path(packed["target"]),
+        before=_unpack(packed["before"]),
+        after=_unpack(packed["after"]),
     )
 
 
+def _pack(content: Content | None) -> dict[str, Any] | None:
+    if not content:
+        return None
+    compressed = zlib.compress(content.data, zlib.Z_BEST_SPEED)
+    return {"mode": content.mode, "data": base64.b64encode(compressed).decode()}
+
+
 def _unpack(packed: dict[str, Any] | None) -> Content | None:
-    return Content(zlib.decompress(base64.b64decode(packed["data"])), int(packed["mode"])) if packed else None
+    if not packed:
+        return None
+    return Content(zlib.decompress(base64.b64decode(packed["data"])), int(packed["mode"]))
 
 
 def plan_undo(plan: Plan, skip: bool = False) -> Step:
@@ -127,8 +169,10 @@ def plan_undo(plan: Plan, skip: bool = False) -> Step:
             plan.spare_folders += step.new_folders
             return step
         if not skip:
-            advice = ". `claude-hooks undo --skip` goes on to the changes before it" if len(entries) > 1 else ""
-            raise CommandError(f"{obstacle}. Nothing was changed{advice}")
+            message = f"{obstacle}. Nothing was changed"
+            if len(entries) > 1:
+                message += ". `claude-hooks undo --skip` goes on to the changes before it"
+            raise CommandError(message)
         plan.notes.append(f"Skipped: {obstacle}")
     raise CommandError("none of the changes in this project's history can be taken back here")
 
@@ -137,11 +181,10 @@ def _read(entry: Path) -> Step:
     try:
         stored = json.loads(entry.read_bytes())
         if stored["format"] != FORMAT:
-            raise CommandError(f"{entry}: written by a newer claude-hooks; upgrade to undo this change")
-        changes = [
-            Change(Path(file["path"]), Path(file["target"]), _unpack(file["before"]), _unpack(file["after"]))
-            for file in stored["files"]
-        ]
+            raise CommandError(
+                f"{entry}: written by a newer claude-hooks; upgrade to undo this change"
+            )
+        changes = [_unpack_change(packed) for packed in stored["files"]]
         new_folders = [Path(folder) for folder in stored["new_folders"]]
         return Step(entry, str(stored["title"]), changes, new_folders, stored.get("branch"))
     except (ValueError, KeyError, TypeError, zlib.error):
@@ -152,16 +195,33 @@ def _read(entry: Path) -> Step:
 
 def _obstacle(plan: Plan, step: Step) -> str | None:
     """Why the step cannot be taken back with the files as they are."""
-    edited, absent = [], []
+    edited = []
+    reverted = []
     for change in step.changes:
-        if plan.target(change.path) != change.target or plan.read(change.path) not in (change.before, change.after):
+        if _is_edited_since(plan, change):
             edited.append(change.path)
         elif plan.read(change.path) == change.before:
-            absent.append(change.path)
-    if (edited or absent) and step.branch and step.branch != plan.places.branch:
-        return f"`{step.title}` was done on the branch {step.branch}, and its files differ here; undo it there"
+            reverted.append(change.path)
+    is_other_branch = step.branch and step.branch != plan.places.branch
+    if is_other_branch and (edited or reverted):
+        return (
+            f"`{step.title}` was done on the branch {step.branch}, and its files differ here; "
+            "undo it there"
+        )
     if edited:
-        return f"{edited[-1]}: changed since `{step.title}`, so undoing that would lose the later change"
-    if len(absent) == len(step.changes) and not _unfinished_mark(step.entry).exists():
-        return f"what `{step.title}` did is not in the files; it may be on another branch, stashed or reverted"
+        return (
+            f"{edited[-1]}: changed since `{step.title}`, "
+            "so undoing that would lose the later change"
+        )
+    if len(reverted) == len(step.changes) and not _unfinished_mark(step.entry).exists():
+        return (
+            f"what `{step.title}` did is not in the files; "
+            "it may be on another branch, stashed or reverted"
+        )
     return None
+
+
+def _is_edited_since(plan: Plan, change: Change) -> bool:
+    if plan.target(change.path) != change.target:
+        return True
+    return plan.read(change.path) not in (change.before, change.after)

@@ -19,8 +19,9 @@ _POLL_SECONDS = 0.02
 def locked(places: Places, announce: Callable[[str], None]) -> Iterator[None]:
     """`announce` gets a sentence for the user if the wait is long enough to notice."""
     folders = (places.machine.home, places.machine.config_dir, places.local_root)
+    real_folders = {os.path.normcase(os.path.realpath(folder)) for folder in folders if folder}
     with contextlib.ExitStack() as stack:
-        for folder in sorted({os.path.normcase(os.path.realpath(folder)) for folder in folders if folder}):
+        for folder in sorted(real_folders):
             # Where a file system has no locks, a commit still notices another writer.
             with contextlib.suppress(OSError):
                 _wait_for_lock(_open_lock(folder, stack), folder, announce)
@@ -48,14 +49,19 @@ def _try_flock(descriptor: int) -> bool:
     return True
 
 
-def _wait_for_lock(try_lock: Callable[[], bool], folder: str, announce: Callable[[str], None]) -> None:
+def _wait_for_lock(
+    try_lock: Callable[[], bool], folder: str, announce: Callable[[str], None]
+) -> None:
     if _take_lock(try_lock, QUIET_SECONDS):
         return
-    announce(f"Waiting for another claude-hooks, or another program, to release its lock on {folder}")
+    announce(
+        f"Waiting for another claude-hooks, or another program, to release its lock on {folder}"
+    )
     if not _take_lock(try_lock, PATIENCE_SECONDS):
         raise CommandError(
-            f"{folder} is still locked after {PATIENCE_SECONDS} seconds. End the program that holds the lock, "
-            "such as a suspended claude-hooks, and try again; nothing was changed"
+            f"{folder} is still locked after {PATIENCE_SECONDS} seconds. "
+            "End the program that holds the lock, such as a suspended claude-hooks, "
+            "and try again; nothing was changed"
         )
 
 

@@ -1,10 +1,12 @@
 """New content waits beside its file, and then takes the file's place.
 
-It waits in a folder that hides itself from git, because a killed run leaves it there and it may be private.
+It waits in a folder that hides itself from git, because a killed run leaves it there and it may be
+private.
 """
 
 import contextlib
 import os
+import stat
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,7 +28,8 @@ def prepare(parent: Path) -> None:
     try:
         (parent / _FOLDER).mkdir()
     except FileExistsError:
-        raise CommandError(f"{parent / _FOLDER} is in the way; move or delete it. Nothing was changed") from None
+        message = f"{parent / _FOLDER} is in the way; move or delete it. Nothing was changed"
+        raise CommandError(message) from None
     (parent / _FOLDER / ".gitignore").write_bytes(b"*\n")
 
 
@@ -66,10 +69,11 @@ def put_in_place(target: Path, content: Content) -> None:
     if not has_hard_link(target):
         os.replace(_staged(target), target)
         return
-    # A rename would leave the file's other names with the old content. The staged copy has proved that there is room.
+    # A rename would leave the file's other names with the old content. The staged copy has proved
+    # that there is room.
     _staged(target).unlink()
     old = target.read_bytes()
-    if target.stat().st_mode & 0o7777 != content.mode:
+    if stat.S_IMODE(target.stat().st_mode) != content.mode:
         target.chmod(content.mode)
     if content.data == old:
         return

@@ -1,4 +1,4 @@
-"""A lock between processes on Windows, which cannot lock a folder. It is released when its process ends."""
+"""A lock between processes on Windows, which cannot lock a folder. It ends with its process."""
 
 import ctypes
 import hashlib

@@ -12,42 +12,51 @@ from claude_hooks.jsontext.edits import END, Delete, Edit, Put
 from claude_hooks.settings import key_paths
 from claude_hooks.settings.merging import MISSING, origins
 from claude_hooks.settings.setup import Setup
+from claude_hooks.settings.violations import Violation
 from claude_hooks.spec.keys import KEYS, MODES_IGNORED_IN_PROJECTS, PERMISSION_LISTS
 from claude_hooks.wording import did_you_mean
 from claude_hooks_runtime.credentials import is_credential
 
 _SURELY_A_TYPO = 0.85
+"""From this similarity to a known key on, an unknown one is refused and not only warned about."""
 
 
 def check_key(editor: Editor, path: JsonPath, force: bool) -> None:
     unknown = key_paths.first_unknown(path, _SURELY_A_TYPO)
     if not unknown or lookup(editor.source.value, path, MISSING) is not MISSING:
         return
-    name, meant = unknown
-    if meant and not force:
+    name, correction = unknown
+    if correction and not force:
         raise CommandError(
-            f"{name} is not a known setting. Did you mean {meant}? To write it all the same, add --force"
+            f"{name} is not a known setting. Did you mean {correction}? "
+            "To write it all the same, add --force"
         )
-    _, near = key_paths.first_unknown(path) or unknown
-    advice = f". Did you mean {near}?" if near else ""
-    editor.plan.warnings.append(f"{name} is not a known setting, so Claude Code may ignore it{advice}")
+    _, suggestion = key_paths.first_unknown(path) or unknown
+    warning = f"{name} is not a known setting, so Claude Code may ignore it"
+    if suggestion:
+        warning += f". Did you mean {suggestion}?"
+    editor.plan.warnings.append(warning)
 
 
 def save(editor: Editor) -> None:
     """The record is left alone, so that a damaged one is no obstacle."""
-    plan, source = editor.plan, editor.source
+    plan = editor.plan
+    source = editor.source
     if editor.layer == "local":
         git.exclude_local_files(plan)
         if git.is_tracked(plan, source.path):
             name = plan.places.show(source.path)
-            plan.warnings.append(f"git tracks {name}, so it is not private; `git rm --cached {name}` ends that")
+            plan.warnings.append(
+                f"git tracks {name}, so it is not private; `git rm --cached {name}` ends that"
+            )
     documents.save(plan, source)
 
 
 def set_value(editor: Editor, path: JsonPath, text: str) -> bool:
-    """These four return whether anything changed."""
+    """Returns whether anything changed, as do `unset`, `add_items` and `remove_items`."""
     current = lookup(editor.source.value, path, MISSING)
-    value = key_paths.typed_value(text, key_paths.schema_at(path), None if current is MISSING else current)
+    schema = key_paths.schema_at(path)
+    value = key_paths.typed_value(text, schema, None if current is MISSING else current)
     if (type(value), value) == (type(current), current):
         return False
     _apply(editor, Put(path, value))
@@ -74,17 +83,24 @@ def add_items(editor: Editor, path: JsonPath, texts: list[str]) -> bool:
 
 
 def remove_items(editor: Editor, path: JsonPath, texts: list[str]) -> bool:
-    present, items = _list_at(editor, path), _items(path, texts)
+    present = _list_at(editor, path)
+    items = _items(path, texts)
     for text, item in zip(texts, items, strict=True):
         if item not in present:
             advice = did_you_mean(text, [entry for entry in present if isinstance(entry, str)])
-            raise CommandError(f"{dotted(path)} in {editor.layer} scope does not hold {text}.{advice}")
-    doomed = [(*path, place) for place, item in enumerate(present) if item in items]
+            raise CommandError(
+                f"{dotted(path)} in {editor.layer} scope does not hold {text}.{advice}"
+            )
+    removed = [(*path, index) for index, item in enumerate(present) if item in items]
     # Any other empty list stays, since it can mean "none" where no list means "all".
-    if len(doomed) == len(present) and path[0] == "permissions" and path[-1] in PERMISSION_LISTS:
-        doomed = [_with_emptied_parents(editor, path)]
-    _apply(editor, *map(Delete, doomed))
+    if len(removed) == len(present) and _is_permission_list(path):
+        removed = [_with_emptied_parents(editor, path)]
+    _apply(editor, *map(Delete, removed))
     return True
+
+
+def _is_permission_list(path: JsonPath) -> bool:
+    return path[0] == "permissions" and path[-1] in PERMISSION_LISTS
 
 
 def _items(path: JsonPath, texts: list[str]) -> list[Any]:
@@ -92,12 +108,18 @@ def _items(path: JsonPath, texts: list[str]) -> list[Any]:
 
 
 def _list_at(editor: Editor, path: JsonPath) -> list[Any]:
-    present = lookup(editor.source.value, path)
-    if "array" not in key_paths.schema_at(path).get("type", "array") or "enum" in key_paths.schema_at(path):
+    schema = key_paths.schema_at(path)
+    if "array" not in schema.get("type", "array") or "enum" in schema:
         raise CommandError(f"{dotted(path)} is not a list; use `config set`")
-    if present is not None and not isinstance(present, list):
-        raise CommandError(f"{editor.source.path}: {dotted(path)} does not hold a list; `config set` can replace it")
-    return present or []
+    present = lookup(editor.source.value, path)
+    if present is None:
+        return []
+    if not isinstance(present, list):
+        raise CommandError(
+            f"{editor.source.path}: {dotted(path)} does not hold a list; "
+            "`config set` can replace it"
+        )
+    return present
 
 
 def _with_emptied_parents(editor: Editor, path: JsonPath) -> JsonPath:
@@ -109,41 +131,65 @@ def _with_emptied_parents(editor: Editor, path: JsonPath) -> JsonPath:
 
 
 def _apply(editor: Editor, *edits: Edit) -> None:
-    """A file with violations can be repaired one at a time, but gets no new one."""
-    before = Counter(violation.message for violation in editor.source.violations)
-    is_removal = isinstance(edits[0], Delete)
+    """A file's violations can be fixed one at a time, but it gets no new one."""
+    old_violations = Counter(violation.message for violation in editor.source.violations)
     was_dropped = editor.source.dropped_by
     editor.edit(*edits)
     for violation in editor.source.violations:
-        before[violation.message] -= 1
+        if old_violations[violation.message] > 0:
+            old_violations[violation.message] -= 1
+            continue
         # Some violations show only once an earlier one is fixed.
-        is_uncovered = was_dropped and (is_removal or violation.path[:1] != edits[0].path[:1])
-        if before[violation.message] < 0 and not is_uncovered:
-            cost = "ignore the whole file" if violation.drops_file else "ignore it"
-            is_partial = violation.path != edits[0].path and "required" in (violation.expected or {}) and not is_removal
-            advice = f". Set all of {dotted(violation.path)} at once, as JSON" if is_partial else ""
-            raise CommandError(
-                f"{violation.message.rstrip('.?')}: Claude Code would {cost}. "
-                f"{editor.source.path} was not changed{advice}"
-            )
+        if was_dropped and not _could_cause(edits[0], violation):
+            continue
+        raise _refusal(editor, edits[0], violation)
+
+
+def _could_cause(edit: Edit, violation: Violation) -> bool:
+    return not isinstance(edit, Delete) and violation.path[:1] == edit.path[:1]
+
+
+def _refusal(editor: Editor, edit: Edit, violation: Violation) -> CommandError:
+    cost = "ignore the whole file" if violation.drops_file else "ignore it"
+    message = (
+        f"{violation.message.rstrip('.?')}: Claude Code would {cost}. "
+        f"{editor.source.path} was not changed"
+    )
+    sets_a_part = not isinstance(edit, Delete) and violation.path != edit.path
+    if sets_a_part and violation.expected and "required" in violation.expected:
+        message += f". Set all of {dotted(violation.path)} at once, as JSON"
+    return CommandError(message)
 
 
 def warn_if_without_effect(editor: Editor, path: JsonPath) -> None:
-    warn, layer = editor.plan.warnings.append, editor.layer
+    warn = editor.plan.warnings.append
+    layer = editor.layer
     if violation := editor.source.dropped_by:
-        warn(f"Claude Code still ignores this whole file: {documents.locate(editor.source, violation)}")
+        cause = documents.locate(editor.source, violation)
+        warn(f"Claude Code still ignores this whole file: {cause}")
         return
     value = lookup(editor.source.value, path, MISSING)
     if value is MISSING:
         return
-    for key in (KEYS[name] for name in {dotted(path[:1]), dotted(path[:2])} if name in KEYS):
-        if not key.counts_in(layer):
-            warn(f"Claude Code ignores {key.name} in {layer} scope; it counts only in: {key.scopes.replace(',', ', ')}")
+    for name in (dotted(path[:1]), dotted(path[:2])):
+        key = KEYS.get(name)
+        if key and not key.counts_in(layer):
+            scopes = key.scopes.replace(",", ", ")
+            warn(f"Claude Code ignores {key.name} in {layer} scope; it counts only in: {scopes}")
             return
-    if path == ("permissions", "defaultMode") and layer != "user" and value in MODES_IGNORED_IN_PROJECTS:
+    is_projects_mode = path == ("permissions", "defaultMode") and layer != "user"
+    if is_projects_mode and value in MODES_IGNORED_IN_PROJECTS:
         warn(f"Claude Code ignores the mode {value} in {layer} scope; set it with --scope user")
+    _warn_if_overridden(editor, path)
+
+
+def _warn_if_overridden(editor: Editor, path: JsonPath) -> None:
     setup = Setup(editor.places, editor.plan)
     for origin in origins(setup.layers, setup.merged, path):
-        if any(loser.path == editor.source.path and own != origin.value for loser, own in origin.overrides):
+        losers = [source.path for source, value in origin.overrides if value != origin.value]
+        if editor.source.path in losers:
             where = editor.places.show(origin.source.path)
-            warn(f"{dotted(origin.path)} has no effect here: {origin.source.layer} scope overrides it, in {where}")
+            editor.plan.warnings.append(
+                f"{dotted(origin.path)} has no effect here: "
+                f"{origin.source.layer} scope overrides it, in {where}"
+            )

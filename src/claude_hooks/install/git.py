@@ -1,4 +1,4 @@
-"""What git has to know about installed hooks: private files stay out, shared ones go in with their line ends."""
+"""Hooks and git: private files stay out, and shared ones go in with their line ends."""
 
 import os
 import re
@@ -8,7 +8,12 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import CommandError
 from claude_hooks.git import paths_from
 
-_LOCAL_FILES = (".claude/settings.local.json", ".claude/claude-hooks.local.toml", ".claude/hooks/claude-hooks.local/")
+_LOCAL_FILES = (
+    ".claude/settings.local.json",
+    ".claude/claude-hooks.local.toml",
+    ".claude/hooks/claude-hooks.local/",
+)
+_MOST_NAMES_SHOWN = 3
 
 
 def exclude_local_files(plan: Plan) -> None:
@@ -18,18 +23,22 @@ def exclude_local_files(plan: Plan) -> None:
 def hide_like(plan: Plan, record: Path, settings: Path) -> None:
     """A hook from settings that git ignores must not reach the team through the record."""
     places = plan.places
-    if places.git_root and paths_from(places, "check-ignore", paths=[settings, record]) == {settings}:
-        if is_tracked(plan, record):
-            raise CommandError(
-                f"git ignores {places.show(settings)} but tracks {places.show(record)}, where the disabled hook "
-                "would be shared. Move it first, with `claude-hooks move HOOK --to local`"
-            )
-        _exclude(plan, [f"/{_pattern(record.relative_to(places.git_root).as_posix())}"])
+    if not places.git_root:
+        return
+    if paths_from(places, "check-ignore", paths=[settings, record]) != {settings}:
+        return
+    if is_tracked(plan, record):
+        raise CommandError(
+            f"git ignores {places.show(settings)} but tracks {places.show(record)}, "
+            "where the disabled hook would be shared. "
+            "Move it first, with `claude-hooks move HOOK --to local`"
+        )
+    _exclude(plan, [f"/{_pattern(record.relative_to(places.git_root).as_posix())}"])
 
 
 def _pattern(name: str) -> str:
     """In git's patterns a ? stands for one byte."""
-    return re.sub(r"[^\w./-]", lambda found: "?" * len(os.fsencode(found[0])), name)
+    return re.sub(r"[^\w./-]", lambda match: "?" * len(os.fsencode(match[0])), name)
 
 
 def _exclude(plan: Plan, patterns: list[str]) -> None:
@@ -38,7 +47,7 @@ def _exclude(plan: Plan, patterns: list[str]) -> None:
     if not places.git_dir or not plan.status(places.git_dir / "HEAD"):
         return
     exclude = places.git_dir / "info" / "exclude"
-    # Only a real repository counts: a `.git` file or link that came in an archive could point anywhere.
+    # Only a real repository counts: a `.git` file or link from an archive could point anywhere.
     if plan.target(exclude) == plan.target(places.git_dir) / "info" / "exclude":
         _ensure_lines(plan, exclude, patterns, anywhere=True)
 
@@ -59,24 +68,30 @@ def refuse_tracked(plan: Plan, settings: Path) -> None:
 def keep_line_ends(plan: Plan, script: Path) -> None:
     """A checkout with core.autocrlf would otherwise break the script's first line."""
     if plan.places.git_root:
-        _ensure_lines(plan, script.with_name(".gitattributes"), [f"/{_pattern(script.name)} text=auto eol=lf"])
+        rule = f"/{_pattern(script.name)} text=auto eol=lf"
+        _ensure_lines(plan, script.with_name(".gitattributes"), [rule])
 
 
 def _ensure_lines(plan: Plan, path: Path, lines: list[str], anywhere: bool = False) -> None:
     content = plan.read(path)
     data = content.data if content else b""
     missing = [line for line in map(os.fsencode, lines) if line not in data.splitlines()]
-    if missing:
-        separator = b"\n" if data and not data.endswith(b"\n") else b""
-        plan.write(path, data + separator + b"\n".join(missing) + b"\n", anywhere=anywhere)
+    if not missing:
+        return
+    if data and not data.endswith(b"\n"):
+        data += b"\n"
+    plan.write(path, data + b"\n".join(missing) + b"\n", anywhere=anywhere)
 
 
 def note_ignored(plan: Plan, needed: list[Path]) -> None:
-    ignored = sorted(paths_from(plan.places, "check-ignore", paths=needed))
-    if ignored:
-        names = ", ".join(plan.places.show(path) for path in sorted(ignored, key=lambda path: len(path.parts))[:3])
-        more = f" and {len(ignored) - 3} more" if len(ignored) > 3 else ""
-        plan.warnings.append(
-            f"git ignores {names}{more}, so a clone will not have this hook whole. "
-            "`git check-ignore -v FILE` shows the rule"
-        )
+    ignored = paths_from(plan.places, "check-ignore", paths=needed)
+    if not ignored:
+        return
+    by_depth = sorted(ignored, key=lambda path: (len(path.parts), path))
+    names = ", ".join(plan.places.show(path) for path in by_depth[:_MOST_NAMES_SHOWN])
+    if len(ignored) > _MOST_NAMES_SHOWN:
+        names += f" and {len(ignored) - _MOST_NAMES_SHOWN} more"
+    plan.warnings.append(
+        f"git ignores {names}, so a clone will not have this hook whole. "
+        "`git check-ignore -v FILE` shows the rule"
+    )

@@ -1,6 +1,5 @@
 """Moving hooks to another scope, with their scripts."""
 
-import contextlib
 import copy
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from claude_hooks.errors import CommandError
 from claude_hooks.install import sharing
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.managing import remove
+from claude_hooks.install.positions import HookState
 from claude_hooks.install.scripts.script_moving import delete_originals, move_scripts
 from claude_hooks.install.templates import format_1, generated, inspecting, placing, updating
 from claude_hooks.install.templates.handlers import with_command
@@ -18,45 +18,58 @@ from claude_hooks_runtime.loader import RUNTIME_FILE
 
 
 def move(origin: Editor, hooks: list[Hook], goal: Editor, force: bool = False) -> list[Hook]:
-    """Returns the hooks in their new place. `force` lets a handler that holds a credential into project scope."""
+    """Returns the hooks in their new place.
+
+    `force` lets a handler that holds a credential into project scope.
+    """
     for hook in hooks:
-        if not hook.path or len(hook.path) != 5:
-            raise CommandError(
-                f"{hook.id} is {'malformed; fix' if hook.path else 'disabled; enable'} it before you move it"
-            )
+        _require_enabled(hook)
         if not force:
             sharing.check_handler(goal, hook)
     if any(map(origin.template_of, hooks)):
         format_1.migrate(origin)
         format_1.migrate(goal)
-        paths = [hook.path for hook in hooks]
-        hooks = [hook for hook in origin.source.hooks if hook.path in paths]
+        hooks = _reread(origin, hooks)
     copied: set[Path] = set()
     moved = []
     for hook in hooks:
         if template := origin.template_of(hook):
-            handler = _with_template(origin, hook, goal, template)
+            handler = _move_template(origin, hook, goal, template)
         else:
             handler = move_scripts(origin, hook, goal, copied)
         twin = goal.twin_of(hook._replace(handler=handler))
-        moved.append(twin or goal.register(hook.event, hook.group | {"hooks": [handler]}))
+        if twin:
+            moved.append(twin)
+        else:
+            moved.append(goal.register(hook.event, hook.group | {"hooks": [handler]}))
     goal.save()
     remove(origin, hooks)
     delete_originals(origin, copied)
     return moved
 
 
-def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[str, Any]:
+def _require_enabled(hook: Hook) -> None:
+    state = HookState.of(hook)
+    if state is HookState.DISABLED:
+        raise CommandError(f"{hook.id} is disabled; enable it before you move it")
+    if state is HookState.MALFORMED:
+        raise CommandError(f"{hook.id} is malformed; fix it before you move it")
+
+
+def _reread(editor: Editor, hooks: list[Hook]) -> list[Hook]:
+    """The same hooks, after an edit of their handlers."""
+    paths = [hook.path for hook in hooks]
+    return [hook for hook in editor.source.hooks if hook.path in paths]
+
+
+def _move_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[str, Any]:
+    """Returns the handler for the new scope."""
     if any(other.event == hook.event for other in updating.hooks_of(goal, name)):
-        raise CommandError(f"{name} is on {hook.event} in {goal.layer} scope already; remove one of the two")
-    installed = copy.deepcopy(origin.record.templates.get(name, {}))
-    source = installed.pop("source", None)
-    if installed:
-        goal.record.templates.setdefault(name, installed)
-    updating.record_source(goal, name, origin.places.project / source if source else None)
-    template = None
-    with contextlib.suppress(CommandError):
-        template = origin.source_of(name)
+        raise CommandError(
+            f"{name} is on {hook.event} in {goal.layer} scope already; remove one of the two"
+        )
+    _copy_record_entry(origin, goal, name)
+    template = origin.available_source_of(name)
     command = origin.command_of(hook)
     if not command:
         return hook.handler
@@ -71,21 +84,37 @@ def _with_template(origin: Editor, hook: Hook, goal: Editor, name: str) -> dict[
     return with_command(goal, hook.handler, command, template)
 
 
+def _copy_record_entry(origin: Editor, goal: Editor, name: str) -> None:
+    installed = copy.deepcopy(origin.record.templates.get(name, {}))
+    source = installed.pop("source", None)
+    if installed:
+        goal.record.templates.setdefault(name, installed)
+    folder = origin.places.project / source if source else None
+    updating.record_source(goal, name, folder)
+
+
 def _copy_files(origin: Editor, goal: Editor, name: str) -> None:
-    """The installed files travel, not the catalogue's, so that the user's edits do too."""
+    """The installed files are copied, not the catalogue's, so that the user's edits are kept."""
     expected = inspecting.expected_files(origin, name)
     placing.place(goal, inspecting.shared_files(goal, has_runtime=RUNTIME_FILE in expected))
     script = generated.script_name(name)
-    own_files = {*inspecting.names_below(origin, name), *(file for file in expected if file.startswith(f"{name}/"))}
-    own_files |= {file for file in origin.record.digests if file.startswith(f"{name}/")}
+    own_files = {
+        *inspecting.names_below(origin, name),
+        *inspecting.in_template_folder(name, expected),
+        *inspecting.in_template_folder(name, origin.record.digests),
+    }
     for file in [*sorted(own_files), script]:
         if not placing.is_plain_file(origin, file):
             continue
-        if content := origin.plan.read(origin.own_folder / file):
-            if not generated.is_intact(content.data):
-                sharing.check_copy(goal, origin.own_folder / file, content.data)
-            placing.write(goal, file, File(content.data, content.executable or file == script))
-            if known := origin.record.digests.get(file):
-                goal.record.digests[file] = known
-        elif file == script or file in expected:
-            raise CommandError(f"{origin.own_folder / file} is missing; run `claude-hooks update` first")
+        path = origin.own_folder / file
+        content = origin.plan.read(path)
+        if not content:
+            if file == script or file in expected:
+                raise CommandError(f"{path} is missing; run `claude-hooks update` first")
+            continue
+        if not generated.is_intact(content.data):
+            sharing.check_copy(goal, path, content.data)
+        is_executable = content.executable or file == script
+        placing.write(goal, file, File(content.data, is_executable))
+        if digest := origin.record.digests.get(file):
+            goal.record.digests[file] = digest

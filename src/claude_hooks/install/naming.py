@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from claude_hooks.errors import CommandError
 from claude_hooks.install.scope import Scope
@@ -9,47 +10,65 @@ from claude_hooks.settings.scripts import invocations
 from claude_hooks.settings.source import Hook
 
 
+class ScopedHook(NamedTuple):
+    scope: Scope
+    hook: Hook
+
+    def is_in(self, layer: str | None, event: str | None) -> bool:
+        """None stands for any layer or event."""
+        return layer in (None, self.scope.layer) and event in (None, self.hook.event)
+
+
 def names_of(scope: Scope, hook: Hook) -> list[str]:
-    meaning = _meaning(scope, hook)
-    if meaning is None:
+    target = _target(scope, hook)
+    if target is None:
         return [hook.id]
-    if isinstance(meaning, Path):
-        return list(dict.fromkeys([hook.id, meaning.stem, meaning.stem.removesuffix("-hook"), meaning.name]))
-    return [hook.id, meaning]
+    if isinstance(target, Path):
+        names = [hook.id, target.stem, target.stem.removesuffix("-hook"), target.name]
+        return list(dict.fromkeys(names))
+    return [hook.id, target]
 
 
-def meant_by(name: str, found: list[tuple[Scope, Hook]]) -> list[tuple[Scope, Hook]]:
+def disambiguate(name: str, matches: list[ScopedHook]) -> list[ScopedHook]:
     """A name may stand for several hooks, but for only one template or script.
 
-    A template comes before a script, so that `remove lint` takes back `add lint` in a project with a lint.py.
+    A template comes before a script, so that `remove lint` takes back `add lint` in a project with
+    a lint.py.
     """
-    if of_template := [(scope, hook) for scope, hook in found if scope.template_of(hook) == name]:
+    of_template = [match for match in matches if match.scope.template_of(match.hook) == name]
+    if of_template:
         return of_template
-    if len({_meaning(scope, hook) for scope, hook in found}) < 2:
-        return found
+    if len({_target(scope, hook) for scope, hook in matches}) < 2:
+        return matches
     lines = [f"{name} could mean more than one hook. Name it by its id:"]
-    for scope, hook in found:
-        meaning = _meaning(scope, hook)
-        what = scope.places.show(meaning) if isinstance(meaning, Path) else f"the template {meaning}"
+    for scope, hook in matches:
+        target = _target(scope, hook)
+        what = scope.places.show(target) if isinstance(target, Path) else f"the template {target}"
         lines.append(f"  {hook.id}  {what} on {hook.event} in {scope.layer} scope")
     raise CommandError("\n".join(lines))
 
 
 def unambiguous_script_names(scopes: list[Scope]) -> list[str]:
-    meanings: dict[str, set[str | Path | None]] = defaultdict(set)
+    targets_by_name: dict[str, set[str | Path | None]] = defaultdict(set)
     for scope in scopes:
         for hook in scope.hooks:
             for name in set(names_of(scope, hook)) - {hook.id}:
-                meanings[name].add(_meaning(scope, hook))
-    return sorted(name for name, meant in meanings.items() if len(meant) == 1 and isinstance(meant.pop(), Path))
+                targets_by_name[name].add(_target(scope, hook))
+    names = []
+    for name, (target, *others) in targets_by_name.items():
+        if isinstance(target, Path) and not others:
+            names.append(name)
+    return sorted(names)
 
 
-def _meaning(scope: Scope, hook: Hook) -> str | Path | None:
-    """The hook's template, or else its script. A command that runs several scripts is named after none of them."""
+def _target(scope: Scope, hook: Hook) -> str | Path | None:
+    """The hook's template, or else its script. None for a command that runs several scripts."""
     if template := scope.template_of(hook):
         return template
-    started = invocations(hook.handler, scope.variables)
-    scripts = {found.script for found in started if found.script and found.program not in ("source", ".")}
+    scripts = set()
+    for invocation in invocations(hook.handler, scope.variables):
+        if invocation.script and invocation.program not in ("source", "."):
+            scripts.add(invocation.script)
     if len(scripts) == 1:
         return scripts.pop()
     return None

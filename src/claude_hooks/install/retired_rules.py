@@ -1,4 +1,4 @@
-"""The names of doctor rules that earlier releases had, and that a record's `[doctor]` table may still hold."""
+"""Doctor rules of earlier releases, which a record's `[doctor]` table may still name."""
 
 from typing import Any
 
@@ -20,7 +20,10 @@ RETIRED: dict[str, str | None] = {
     "trial-unquoted-export": "environment-not-kept",
     "warning-not-seen": "unseen-output:warning",
 }
-"""What now switches off the same findings; None for a rule that is gone. A severity keeps graver ones switched on."""
+"""What now switches off the same findings; None for a rule that is gone.
+
+With a severity, the rule's more severe findings stay switched on.
+"""
 
 
 def current_names(names: list[str]) -> list[str]:
@@ -30,7 +33,7 @@ def current_names(names: list[str]) -> list[str]:
 
 
 def migrated(value: Any) -> Any:
-    """A `[doctor]` table, or a part of one, with the current names. What is malformed stays as it is."""
+    """A `[doctor]` table, or a part of one, with the current names. Malformed parts stay."""
     if isinstance(value, dict):
         return {key: migrated(item) for key, item in value.items()}
     if isinstance(value, list) and all(isinstance(name, str) for name in value):

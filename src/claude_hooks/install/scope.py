@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from claude_hooks import shell
 from claude_hooks.dispatch.running.launching import uses_powershell
@@ -22,18 +23,47 @@ from claude_hooks.settings.source import Hook, Source
 from claude_hooks_runtime.hook import DEFERRED_ONLY
 from claude_hooks_runtime.loader import SCRIPT_SUFFIX
 
-_FORMAT_1_MARKER = re.compile(r"^(?:#|//) claude-hooks template: ([A-Za-z0-9][\w-]*)\s*$", re.MULTILINE | re.ASCII)
+_FORMAT_1_MARKER = re.compile(
+    r"^(?:#|//) claude-hooks template: ([A-Za-z0-9][\w-]*)\s*$", re.MULTILINE | re.ASCII
+)
+_MARKER_WITHIN = 500
+"""The marker stands in the first lines of a script, so only this many characters are searched."""
+_COPY_NUMBER = r"-\d+(?=\.\w+$)"
+"""As in lint-2.py, the name that a script got where lint.py was taken."""
+
+
+class TemplatePrompt(NamedTuple):
+    """A prompt hook, read as a template that has been filled in."""
+
+    template: str
+    texts: dict[str, str]
+    """By the name of the option."""
+
+
+class _PromptPattern(NamedTuple):
+    template: str
+    text: str
+    options: list[str]
+
+    @classmethod
+    def of(cls, template: Template) -> "_PromptPattern":
+        return cls(template.name, template.manifest["prompt"], list(template.options))
 
 
 class Scope:
     def __init__(self, places: Places, files: Files, source: Source) -> None:
-        self.places, self.files, self.source = places, files, source
+        self.places = places
+        self.files = files
+        self.source = source
         self.layer = source.layer
         self.folder = source.path.parent
-        self.own_folder = self.folder / "hooks" / ("claude-hooks.local" if self.layer == "local" else "claude-hooks")
+        self.own_folder = self.folder / "hooks" / "claude-hooks"
         """Where templates are installed."""
-        self.scripts_folder = self.own_folder if self.layer == "local" else self.own_folder.parent
+        self.scripts_folder = self.folder / "hooks"
         """Where the user's own scripts go."""
+        if self.layer == "local":
+            self.own_folder = self.folder / "hooks" / "claude-hooks.local"
+            self.scripts_folder = self.own_folder
         self.variables = known_variables(places)
         self._commands: dict[str, list[TemplateCommand]] = {}
 
@@ -43,9 +73,9 @@ class Scope:
 
     @cached_property
     def has_only_powershell(self) -> bool:
-        """Whether this is Windows without Git Bash, where the client gives commands to PowerShell."""
-        machine = self.places.machine
-        return machine.platform == "win32" and uses_powershell(self.client_environment, machine.platform)
+        """Whether this is Windows without Git Bash, where PowerShell runs the commands."""
+        platform = self.places.machine.platform
+        return platform == "win32" and uses_powershell(self.client_environment, platform)
 
     @cached_property
     def client_environment(self) -> dict[str, str]:
@@ -64,7 +94,8 @@ class Scope:
             return shell.path_under("CLAUDE_PROJECT_DIR", script.relative_to(project))
         if self.layer == "user" and (rest := self.places.machine.within_home(script)):
             return shell.path_under("HOME", rest)
-        # Local hooks also load in subdirectories and worktrees, where the project variable points elsewhere.
+        # Local hooks also load in subdirectories and worktrees, where the project variable points
+        # elsewhere.
         return shell.quote(script.as_posix())
 
     def argument_for(self, script: Path) -> str:
@@ -77,19 +108,25 @@ class Scope:
         """The template that a hook is a handler of, judged by its command or prompt."""
         if command := self.command_of(hook):
             return command.template
-        found = self.prompt_of(hook)
-        return found[0] if found else None
+        if prompt := self.prompt_of(hook):
+            return prompt.template
+        return None
 
     def command_of(self, hook: Hook) -> TemplateCommand | None:
-        """None for a hook that the user has built around templates, as with two of them in one command."""
+        """None for a hook that the user has built around templates, such as two in one command."""
         commands = self.commands_in(hook)
-        return commands[0] if len(commands) == 1 and not commands[0].is_quoted else None
+        if len(commands) == 1 and not commands[0].is_quoted:
+            return commands[0]
+        return None
 
     def commands_in(self, hook: Hook) -> list[TemplateCommand]:
         if "claude-hooks" not in hook.action:
             return []
         if hook.action not in self._commands:
-            self._commands[hook.action] = read_commands(hook.handler, self.variables, self.own_folder, self.template_at)
+            commands = read_commands(
+                hook.handler, self.variables, self.own_folder, self.template_at
+            )
+            self._commands[hook.action] = commands
         return self._commands[hook.action]
 
     def templates_run_by(self, hook: Hook) -> list[TemplateCommand]:
@@ -98,11 +135,21 @@ class Scope:
         if self.command_of(hook):
             return commands
         for script in script_paths(hook.handler, self.variables):
-            text = self.files.text(script) if self.places.project in script.parents or self.layer == "user" else None
-            if text and self.own_folder.name in text and not self.template_at(script):
-                names = re.findall(rf"{re.escape(self.own_folder.name)}[\"']?/([\w.-]+)|([\w-]+\.hook)\b", text)
-                paths = (self.own_folder / (in_folder or bare) for in_folder, bare in names)
-                commands += [TemplateCommand(name, path) for path in paths if (name := self.template_at(path))]
+            if self.places.project in script.parents or self.layer == "user":
+                commands += self._templates_named_in(script)
+        return commands
+
+    def _templates_named_in(self, script: Path) -> list[TemplateCommand]:
+        text = self.files.text(script)
+        if not text or self.own_folder.name not in text or self.template_at(script):
+            return []
+        in_our_folder = rf"{re.escape(self.own_folder.name)}[\"']?/([\w.-]+)"
+        in_any_folder = r"([\w-]+\.hook)\b"
+        commands = []
+        for match in re.finditer(f"{in_our_folder}|{in_any_folder}", text):
+            path = self.own_folder / (match[1] or match[2])
+            if template := self.template_at(path):
+                commands.append(TemplateCommand(template, path))
         return commands
 
     def template_at(self, script: Path) -> str | None:
@@ -122,42 +169,57 @@ class Scope:
         for name, installed in self.recorded_templates.items():
             if installed.get("script") == script and re.fullmatch(catalogue.NAME, name):
                 return name
-        text = self.files.text(self.own_folder / script)
-        if marker := _FORMAT_1_MARKER.search((text or "")[:500]):
-            return marker[1]
-        if text or self.layer == "local":  # where the user's own scripts are kept too
+        if text := self.files.text(self.own_folder / script):
+            marker = _FORMAT_1_MARKER.search(text[:_MARKER_WITHIN])
+            return marker[1] if marker else None
+        if self.layer == "local":  # The user's own scripts are kept in the same folder.
             return None
-        unnumbered = re.sub(r"-\d+(?=\.\w+$)", "", script)
-        templates = catalogue.usable(self.places, lambda why: None)
-        return next((each.name for each in templates if each.manifest.get("script") in (script, unnumbered)), None)
+        unnumbered = re.sub(_COPY_NUMBER, "", script)
+        for template in self._usable_templates():
+            if template.manifest.get("script") in (script, unnumbered):
+                return template.name
+        return None
 
-    def prompt_of(self, hook: Hook) -> tuple[str, dict[str, str]] | None:
-        """The template of a prompt hook, and the text of each option."""
+    def _usable_templates(self) -> list[Template]:
+        return catalogue.usable(self.places, complain=lambda message: None)
+
+    def prompt_of(self, hook: Hook) -> TemplatePrompt | None:
         prompt = hook.handler.get("prompt")
         if hook.handler.get("type") != "prompt" or not isinstance(prompt, str):
             return None
+        if recorded := self._format_1_prompt(prompt):
+            return recorded
+        for pattern in self._prompt_patterns:
+            texts = prompts.texts_in(prompt, pattern.text, pattern.options)
+            if texts is not None:
+                return TemplatePrompt(pattern.template, texts)
+        return None
+
+    def _format_1_prompt(self, prompt: str) -> TemplatePrompt | None:
+        """A record of format 1 holds each prompt whole, with its options."""
         for name, installed in self.recorded_templates.items():
             for registration in installed.get("events", {}).values():
                 if registration["runs"] == prompt:
-                    return name, {key: str(value) for key, value in registration.get("options", {}).items()}
-        for name, pattern, options in self._prompt_patterns:
-            if (texts := prompts.texts_in(prompt, pattern, options)) is not None:
-                return name, texts
+                    options = registration.get("options", {})
+                    return TemplatePrompt(name, {key: str(value) for key, value in options.items()})
         return None
 
     @cached_property
-    def _prompt_patterns(self) -> list[tuple[str, str, list[str]]]:
+    def _prompt_patterns(self) -> list[_PromptPattern]:
         """As they were installed, and as they are today."""
-        recorded = self.recorded_templates.items()
-        patterns = [(name, each["prompt"], each.get("options", [])) for name, each in recorded if "prompt" in each]
-        for template in catalogue.usable(self.places, lambda why: None):
-            if "prompt" in template.manifest:
-                patterns.append((template.name, template.manifest["prompt"], list(template.options)))
+        patterns = []
+        for name, installed in self.recorded_templates.items():
+            if "prompt" in installed:
+                options = installed.get("options", [])
+                patterns.append(_PromptPattern(name, installed["prompt"], options))
+        for template in self._usable_templates():
+            if template.has_prompt:
+                patterns.append(_PromptPattern.of(template))
         return patterns
 
     def learn_prompt(self, template: Template) -> None:
         """For a template that is not in the catalogue, and is being installed."""
-        self._prompt_patterns.append((template.name, template.manifest["prompt"], list(template.options)))
+        self._prompt_patterns.append(_PromptPattern.of(template))
 
     @property
     def recorded_templates(self) -> Mapping[str, Installed]:
@@ -181,27 +243,42 @@ class Scope:
             raise CommandError(f"{self.record.path}: the source of {name} lies outside the project")
         return catalogue.load("path", folder)._replace(name=name)
 
+    def available_source_of(self, name: str) -> Template | None:
+        """None if the source is broken or not here, as with a teammate's own template."""
+        try:
+            return self.source_of(name)
+        except CommandError:
+            return None
+
     def options_of(self, hook: Hook) -> list[str]:
         """As `--set` would take them."""
         if command := self.command_of(hook):
             return [argument.value.removeprefix("--") for argument in command.arguments]
-        found = self.prompt_of(hook)
-        return [f"{name}={text}" for name, text in found[1].items() if text] if found else []
+        if prompt := self.prompt_of(hook):
+            return [f"{name}={text}" for name, text in prompt.texts.items() if text]
+        return []
 
     @property
     def disabled_hooks(self) -> list[Hook]:
-        """A disabled hook has an empty path."""
         hooks = []
         for name, stored in self.record.disabled.items():
-            try:
-                group, handler = Document(stored["group"]).value, Document(stored["handler"]).value
-            except InvalidJson:
-                group = handler = None
-            if not isinstance(group, dict) or not isinstance(handler, dict):
+            group = _json_object(stored["group"])
+            handler = _json_object(stored["handler"])
+            if group is None or handler is None:
                 raise CommandError(
-                    f"{self.record.path}: the group and handler of [disabled.{name}] must be JSON objects"
+                    f"{self.record.path}: the group and handler of [disabled.{name}] "
+                    "must be JSON objects"
                 )
-            hooks.append(Hook(name, self.source, stored["event"], (), group, handler, None))
+            hook = Hook(
+                id=name,
+                source=self.source,
+                event=stored["event"],
+                path=(),
+                group=group,
+                handler=handler,
+                dropped_by=None,
+            )
+            hooks.append(hook)
         return hooks
 
     @property
@@ -209,8 +286,17 @@ class Scope:
         return self.source.hooks + self.disabled_hooks
 
 
+def _json_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = Document(text).value
+    except InvalidJson:
+        return None
+    return value if isinstance(value, dict) else None
+
+
 def scopes_of(setup: Setup) -> list[Scope]:
-    return [Scope(setup.places, setup.files, source) for source in setup.layers if source.layer in SCOPES]
+    sources = [source for source in setup.layers if source.layer in SCOPES]
+    return [Scope(setup.places, setup.files, source) for source in sources]
 
 
 def readable_scopes(setup: Setup, complain: Callable[[str], None]) -> list[Scope]:
@@ -218,7 +304,7 @@ def readable_scopes(setup: Setup, complain: Callable[[str], None]) -> list[Scope
     scopes = []
     for scope in scopes_of(setup):
         try:
-            _ = scope.disabled_hooks
+            _ = scope.disabled_hooks  # This reads the record.
             scopes.append(scope)
         except CommandError as error:
             complain(str(error))

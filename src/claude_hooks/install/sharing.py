@@ -13,13 +13,22 @@ from claude_hooks.settings.secret_values import secrets_in
 from claude_hooks.settings.source import Hook
 from claude_hooks_runtime import credential_names as names
 from claude_hooks_runtime import credentials
-from claude_hooks_runtime.credential_context import NamedValue, named_values, spans_in_commands, spans_in_value
+from claude_hooks_runtime.credential_context import (
+    NamedValue,
+    named_values,
+    spans_in_commands,
+    spans_in_value,
+)
 
 # A file of this name is there to keep values out of the script that reads it.
 _PRIVATE_STEMS = ("secret", "secrets", "credentials", "creds", "passwords", "tokens")
+_STARTS_OF_CODE = ("$", "{", "[", "(", "<")
+_SIGNS_OF_CODE = ("${", "$(", "[^", "]+", "]*", "]{", "\\s", "\\w", "\\S", ".*", "%s")
 
 
-def check_copy(goal: Editor, origin: Path, data: bytes, is_data: bool = False, copy: Path | None = None) -> None:
+def check_copy(
+    goal: Editor, origin: Path, data: bytes, is_data: bool = False, copy: Path | None = None
+) -> None:
     """`data` is the content of `origin`, and `copy` where it would go.
 
     A secret in a file that is not code cannot be told by its look.
@@ -27,7 +36,7 @@ def check_copy(goal: Editor, origin: Path, data: bytes, is_data: bool = False, c
     if goal.layer != "project":
         return
     folder = goal.places.show(copy.parent if copy else goal.scripts_folder)
-    if is_data or origin.name.endswith(".env") or origin.stem.lstrip("._").lower() in _PRIVATE_STEMS:
+    if is_data or _has_private_name(origin):
         _refuse(origin, "may be private", folder)
     text = decode(data).text
     start = min(_credential_starts(text), default=None)
@@ -36,9 +45,13 @@ def check_copy(goal: Editor, origin: Path, data: bytes, is_data: bool = False, c
         _refuse(origin, f"seems to hold a credential in line {line}", folder)
 
 
+def _has_private_name(path: Path) -> bool:
+    return path.name.endswith(".env") or path.stem.lstrip("._").lower() in _PRIVATE_STEMS
+
+
 def check_template(goal: Editor, template: Template, bundle: Bundle) -> None:
-    """A template from the user's own folder, or from elsewhere outside the project, is as private as a script."""
-    if template.origin == "built-in" or goal.plan.is_inside(goal.plan.target(template.folder)):
+    """A template from outside the project, such as the user's folder, is as private as a script."""
+    if template.is_built_in or goal.plan.is_inside(goal.plan.target(template.folder)):
         return
     for name, data in bundle.files.items():
         if not name.startswith(f"{RUNTIME}/"):
@@ -51,15 +64,17 @@ def check_handler(goal: Editor, hook: Hook) -> None:
     is_in_field = any(_is_spelt_out(secret.text) for secret in secrets_in(hook.handler))
     if is_in_field or list(_credential_starts(hook.action)):
         raise CommandError(
-            f"{hook.id} seems to hold a credential, and the team shares project scope. Have it read the value from "
-            "the environment first. If the team may have it, add --force"
+            f"{hook.id} seems to hold a credential, and the team shares project scope. "
+            "Have it read the value from the environment first. "
+            "If the team may have it, add --force"
         )
 
 
 def _refuse(origin: Path, cause: str, folder: str) -> NoReturn:
     raise CommandError(
-        f"the hook needs {origin}, which {cause}, and the team shares project scope. Use local scope, or have the "
-        f"hook read its secrets from the environment. If the team may have the file, copy it to {folder} first"
+        f"the hook needs {origin}, which {cause}, and the team shares project scope. "
+        "Use local scope, or have the hook read its secrets from the environment. "
+        f"If the team may have the file, copy it to {folder} first"
     )
 
 
@@ -79,8 +94,7 @@ def _credential_starts(code: str) -> Iterator[int]:
 
 def _is_spelt_out(text: str) -> bool:
     """Not a placeholder, a regex that looks for credentials, or a text with a variable in it."""
-    signs_of_code = ("${", "$(", "[^", "]+", "]*", "]{", "\\s", "\\w", "\\S", ".*", "%s")
-    if text.startswith(("$", "{", "[", "(", "<")) or any(sign in text for sign in signs_of_code):
+    if text.startswith(_STARTS_OF_CODE) or any(sign in text for sign in _SIGNS_OF_CODE):
         return False
     return any(map(str.isalnum, text)) and not names.is_placeholder(text)
 
@@ -90,12 +104,23 @@ def _is_a_string(value: NamedValue) -> bool:
     if not names.ends_in_credential(value.name):
         return value.is_quoted and credentials.is_likely(value.name, value.text)
     if value.is_quoted:
-        is_fields_name = names.marks_credential(value.text) and all(map(str.isalpha, names.words_of(value.text)))
-        is_prose = " " in value.text and ":" in value.link and not value.name.isupper()
-        return not is_fields_name and not is_prose
-    if any(sign in value.text for sign in "(["):
+        return not _is_field_name(value.text) and not _is_prose(value)
+    return _is_unquoted_string(value)
+
+
+def _is_field_name(text: str) -> bool:
+    return names.marks_credential(text) and all(map(str.isalpha, names.words_of(text)))
+
+
+def _is_prose(value: NamedValue) -> bool:
+    return " " in value.text and ":" in value.link and not value.name.isupper()
+
+
+def _is_unquoted_string(value: NamedValue) -> bool:
+    if "(" in value.text or "[" in value.text:
         return False
     # In the shell a string needs no quotes.
-    is_shell_assignment = value.link == "=" and (value.name.isupper() or value.starts_statement)
-    is_mixed = any(map(str.isdigit, value.text)) and any(map(str.isalpha, value.text))
-    return is_shell_assignment or is_mixed or (value.name.startswith("--") and value.link == "=")
+    is_shell_name = value.name.isupper() or value.starts_statement or value.name.startswith("--")
+    if value.link == "=" and is_shell_name:
+        return True
+    return any(map(str.isdigit, value.text)) and any(map(str.isalpha, value.text))

@@ -13,6 +13,9 @@ from claude_hooks.settings.violations import check
 from claude_hooks.spec.schema import Schema
 
 _DEEPEST = 30
+_LONGEST_INLINE_LIST = 80
+_COMMENT_IN_ARRAY = r"""(?m)(?:^|["'\[,\d])\s+(#[^\n"']*)$"""
+_COMMENT_ABOVE_HEADER = r"(?m)\n\n((?:#.*\n)+)(\[.*\n)"
 
 
 def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[str, Any]:
@@ -23,8 +26,10 @@ def read_toml(files: Files, path: Path, schema: Schema | None = None) -> dict[st
     try:
         data: dict[str, Any] | None = _parse(content.data)
     except ValueError as error:
-        advice = ". It has a merge conflict: keep either side" if b"<<<<<<< " in content.data else ""
-        raise CommandError(f"{path}: not valid TOML: {error}{advice}") from None
+        message = f"{path}: not valid TOML: {error}"
+        if b"<<<<<<< " in content.data:
+            message += ". It has a merge conflict: keep either side"
+        raise CommandError(message) from None
     except RecursionError:
         data = None
     if data is None or _is_too_deep(data):
@@ -38,8 +43,10 @@ def _is_too_deep(data: dict[str, Any]) -> bool:
     """Dotted keys nest without any bracket, so the parser itself sets no limit."""
     level: list[Any] = [data]
     for _ in range(_DEEPEST):
-        tables = [value.values() if isinstance(value, dict) else value for value in level]
-        level = [item for table in tables for item in table if isinstance(item, dict | list)]
+        items: list[Any] = []
+        for container in level:
+            items += container.values() if isinstance(container, dict) else container
+        level = [item for item in items if isinstance(item, dict | list)]
     return bool(level)
 
 
@@ -52,10 +59,14 @@ def _parse(data: bytes) -> dict[str, Any]:
 
 
 def require(data: dict[str, Any], schema: Schema, path: Path) -> None:
-    for violation in check(data, schema, (), "setting", False):
-        raise CommandError(
-            f"{path}: {violation.message}" + (f" (at {dotted(violation.path)})" if len(violation.path) > 1 else "")
-        )
+    violations = check(data, schema, (), "setting", drops_file=False)
+    if not violations:
+        return
+    violation = violations[0]
+    message = f"{path}: {violation.message}"
+    if len(violation.path) > 1:
+        message += f" (at {dotted(violation.path)})"
+    raise CommandError(message)
 
 
 def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
@@ -64,16 +75,21 @@ def edited(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
 
     import tomlkit
 
-    document = tomlkit.parse(text.replace("\r\n", "\n"))
+    old_text = text.replace("\r\n", "\n")
+    document = tomlkit.parse(old_text)
     comments = list(_comments(document))
     _sync(document, old, new)
-    result = _with_comments(tomlkit.dumps(document).rstrip("\n") + "\n", comments, text.splitlines())
-    result = _with_headings_in_place(result, text.replace("\r\n", "\n"))
+    result = tomlkit.dumps(document).rstrip("\n") + "\n"
+    result = _with_comments(result, comments, text.splitlines())
+    result = _with_headings_in_place(result, old_text)
     if tomllib.loads(result) != new:
         raise CommandError(
-            "a table of claude-hooks.toml is written in a way that cannot be edited; give each its own [header]"
+            "a table of claude-hooks.toml is written in a way that cannot be edited; "
+            "give each its own [header]"
         )
-    return result.replace("\n", "\r\n") if "\r\n" in text else result
+    if "\r\n" in text:
+        return result.replace("\n", "\r\n")
+    return result
 
 
 def _comments(item: Any) -> Iterator[str]:
@@ -93,29 +109,41 @@ def _comments(item: Any) -> Iterator[str]:
             for table in item.body:
                 yield from _comments(table)
         elif isinstance(item, Array):
-            yield from re.findall(r"""(?m)(?:^|["'\[,\d])\s+(#[^\n"']*)$""", item.as_string())
+            yield from re.findall(_COMMENT_IN_ARRAY, item.as_string())
 
 
 def _with_comments(text: str, comments: list[str], old_lines: list[str]) -> str:
-    """A comment goes with the table that it stands in or after. Put each back, before the next header that is left."""
+    """Put back the comments that were deleted with the table that they stood in or after."""
+    lost = [comment for comment in comments if comment not in text]
+    if not lost:
+        return text
     lines = text.splitlines()
-    for comment in comments:
-        if comment in text:
-            continue
-        old_place = next((number for number, line in enumerate(old_lines) if comment in line), len(old_lines))
-        headers = (line for line in old_lines[old_place + 1 :] if line.startswith("[") and line in lines)
-        header = next(headers, None)
-        lines.insert(lines.index(header) if header else len(lines), comment)
-    return "\n".join(lines) + "\n" if len(lines) != len(text.splitlines()) else text
+    for comment in lost:
+        lines.insert(_line_for_comment(comment, old_lines, lines), comment)
+    return "\n".join(lines) + "\n"
+
+
+def _line_for_comment(comment: str, old_lines: list[str], lines: list[str]) -> int:
+    """That of the first header which followed the comment and is still there, or else the end."""
+    is_past_comment = False
+    for line in old_lines:
+        if is_past_comment and line.startswith("[") and line in lines:
+            return lines.index(line)
+        if comment in line:
+            is_past_comment = True
+    return len(lines)
 
 
 def _with_headings_in_place(text: str, old_text: str) -> str:
-    """tomlkit gives a comment above a header to the table before it, and puts new tables between the two."""
-    for comment, header in re.findall(r"(?m)\n\n((?:#.*\n)+)(\[.*\n)", old_text):
-        if comment + header in text or text.count(f"\n{comment}") != 1 or text.count(f"\n{header}") != 1:
-            continue
-        text = re.sub(rf"\n+{re.escape(comment)}\n*", "\n\n", text)
-        text = text.replace(f"\n{header}", f"\n{comment}{header}")
+    """Keep a comment above its header.
+
+    tomlkit gives such a comment to the table before it, and puts new tables between the two.
+    """
+    for comment, header in re.findall(_COMMENT_ABOVE_HEADER, old_text):
+        are_unique = text.count(f"\n{comment}") == 1 and text.count(f"\n{header}") == 1
+        if are_unique and comment + header not in text:
+            text = re.sub(rf"\n+{re.escape(comment)}\n*", "\n\n", text)
+            text = text.replace(f"\n{header}", f"\n{comment}{header}")
     return text.rstrip("\n") + "\n"
 
 
@@ -135,10 +163,18 @@ def _laid_out(value: Any) -> Any:
 
     if isinstance(value, dict):
         return {key: _laid_out(item) for key, item in value.items()}
-    if isinstance(value, list) and len(repr(value)) > 80:
+    if isinstance(value, list) and len(repr(value)) > _LONGEST_INLINE_LIST:
         lines = tomlkit.array()
         lines.extend(value)
         return lines.multiline(True)
-    if isinstance(value, str) and '"' in value and "'" not in value and value.replace("\n", "").isprintable():
-        return tomlkit.string(value, literal=True, multiline="\n" in value) if value[0] != "\n" else value
+    if isinstance(value, str) and _suits_literal_string(value):
+        return tomlkit.string(value, literal=True, multiline="\n" in value)
     return value
+
+
+def _suits_literal_string(text: str) -> bool:
+    """Whether single quotes would save escaping double ones, and can hold the text."""
+    if '"' not in text or "'" in text:
+        return False
+    # TOML drops a line break that directly follows the opening quotes.
+    return not text.startswith("\n") and text.replace("\n", "").isprintable()

@@ -14,7 +14,7 @@ from claude_hooks.settings.scripts import invocations, language_of, script_paths
 _INTERPRETERS = {".py": "python3", ".sh": "bash", ".bash": "bash", ".rb": "ruby", ".pl": "perl"}
 _INTERPRETERS |= dict.fromkeys((".js", ".mjs", ".cjs"), "node")
 _SAFE_WITHOUT_SCRIPT = ("bash", "node")
-"""These do not exit 2 when their script is missing. Python and dash do, which blocks every call or prompt."""
+"""Without their script, Python and dash exit 2, which blocks every call or prompt. These do not."""
 _SYSTEM_FOLDERS = ("/bin", "/usr/bin")
 
 
@@ -23,9 +23,12 @@ def can_start_itself(editor: Editor, script: Path) -> bool:
     return content is not None and content.data.startswith((b"#!", b"\x7fELF"))
 
 
-def handler_for(editor: Editor, script: Path, arguments: list[str], exec_form: bool) -> dict[str, Any]:
+def handler_for(
+    editor: Editor, script: Path, arguments: list[str], exec_form: bool
+) -> dict[str, Any]:
     if editor.has_only_powershell:
-        # A shell command would be read by PowerShell here, and by sh on a teammate's machine. Exec form suits both.
+        # A shell command would be read by PowerShell here, and by sh on a teammate's machine.
+        # Exec form suits both.
         exec_form = True
     interpreter = _interpreter(editor, script, exec_form)
     if exec_form:
@@ -49,7 +52,8 @@ def _interpreter(editor: Editor, script: Path, exec_form: bool) -> list[str]:
         return _windows_interpreter(editor, script, exec_form)
     if not can_start_itself(editor, script):
         return _by_suffix(script)
-    # A commit made with core.fileMode=false loses the execute bit, so a shared hook names its interpreter.
+    # A commit made with core.fileMode=false loses the execute bit, so a shared hook names its
+    # interpreter.
     words = _by_shebang(editor, script)
     if editor.layer != "project" or not words or not _is_portable(words):
         return []
@@ -73,14 +77,18 @@ def _windows_interpreter(editor: Editor, script: Path, exec_form: bool) -> list[
 
 
 def _require_executable(places: Places, program: str, script: Path) -> None:
-    found = outside_program(places, program)
-    # The bash.exe that comes with Windows starts WSL, where the script's path means nothing.
-    is_wsl = language_of(program) in ("sh", "bash") and found and re.search(r"(?i)system32|WindowsApps", found)
-    if not found or is_wsl or found.lower().endswith((".cmd", ".bat")):
+    path = outside_program(places, program)
+    if not path or _starts_wsl(program, path) or path.lower().endswith((".cmd", ".bat")):
         raise CommandError(
-            f"{script.name} needs {program}, which Claude Code cannot start on this machine. Install it "
-            "(Git for Windows has sh and bash), or write the hook in another language"
+            f"{script.name} needs {program}, which Claude Code cannot start on this machine. "
+            "Install it (Git for Windows has sh and bash), or write the hook in another language"
         )
+
+
+def _starts_wsl(program: str, path: str) -> bool:
+    """The bash.exe that comes with Windows starts WSL, where the script's path means nothing."""
+    is_shell = language_of(program) in ("sh", "bash")
+    return is_shell and bool(re.search(r"(?i)system32|WindowsApps", path))
 
 
 def python_program(places: Places) -> str:
@@ -88,8 +96,8 @@ def python_program(places: Places) -> str:
     if places.machine.platform != "win32":
         return "python3"
     for name in ("python3", "python", "py"):
-        found = outside_program(places, name)
-        if found and "windowsapps" not in found.lower():
+        path = outside_program(places, name)
+        if path and "windowsapps" not in path.lower():
             return name
     # Python from the Store lies in the same folder as the stub.
     return "python3"
@@ -97,7 +105,9 @@ def python_program(places: Places) -> str:
 
 def _by_suffix(script: Path) -> list[str]:
     if script.suffix not in _INTERPRETERS:
-        raise CommandError(f"{script}: nothing says how to run this file. Give it a first line such as #!/bin/sh")
+        raise CommandError(
+            f"{script}: nothing says how to run this file. Give it a first line such as #!/bin/sh"
+        )
     return [_INTERPRETERS[script.suffix]]
 
 
@@ -114,7 +124,7 @@ def _by_shebang(editor: Editor, script: Path) -> list[str]:
 
 
 def _is_portable(interpreter: list[str]) -> bool:
-    """Whether the words mean the same in a command on any machine, and still show which script it runs."""
+    """Whether the words mean the same on any machine, and still show which script is run."""
     program = PurePosixPath(interpreter[0])
     if "/" in interpreter[0] and str(program.parent) not in _SYSTEM_FOLDERS:
         return False
@@ -129,9 +139,12 @@ def _is_safe_without_script(interpreter: list[str]) -> bool:
 
 
 def is_earlier_form_of(editor: Editor, present: dict[str, Any], new: dict[str, Any]) -> bool:
-    """Whether `new` only puts an interpreter or a check before the `present` handler's script, and so replaces it."""
-    before, after = _plain_start(editor, present), _plain_start(editor, new)
-    if not before or not after or (before.script, before.arguments) != (after.script, after.arguments):
+    """Whether `new` only puts an interpreter or a check before the script of `present`."""
+    before = _plain_start(editor, present)
+    after = _plain_start(editor, new)
+    if not before or not after:
+        return False
+    if before.script != after.script or before.arguments != after.arguments:
         return False
     return bool(after.interpreter) and before.interpreter in ([], after.interpreter)
 
@@ -145,11 +158,15 @@ class _Start(NamedTuple):
 def _plain_start(editor: Editor, handler: dict[str, Any]) -> _Start | None:
     """The parts of a handler that does nothing but start one script."""
     calls = list(invocations(handler, editor.variables))
-    if not calls or not calls[-1].script or not calls[-1].script_word:
+    if not calls:
         return None
-    words = [word.text for word in calls[-1].words]
-    place = calls[-1].words.index(calls[-1].script_word)
+    call = calls[-1]
+    if not call.script or not call.script_word:
+        return None
+    words = [word.text for word in call.words]
     command = " ".join(words)
-    if "args" not in handler and handler["command"] not in (command, _after_check(words[place], command)):
+    plain_commands = (command, _after_check(call.script_word.text, command))
+    if "args" not in handler and handler["command"] not in plain_commands:
         return None
-    return _Start(words[:place], calls[-1].script, words[place + 1 :])
+    index = call.words.index(call.script_word)
+    return _Start(interpreter=words[:index], script=call.script, arguments=words[index + 1 :])

@@ -1,4 +1,4 @@
-"""Copying a user's script into a scope, with the files that it needs. `add --script` and `move` both do it here."""
+"""Copying a user's script into a scope with the files that it needs: `add --script` and `move`."""
 
 import json
 import os
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from claude_hooks.changes.plan import PRIVATE, SHARED
 from claude_hooks.errors import CommandError
 from claude_hooks.git import paths_from
 from claude_hooks.install import git, sharing
@@ -28,44 +29,61 @@ _Layout = dict[Path, _Copy]
 
 
 def copy_script(editor: Editor, needs: Dependencies, name: str) -> Path:
-    """Returns the script's new path. No file is overwritten, and one that is there already is used as it is."""
+    """Returns the script's new path. No file is overwritten; an equal one is used as it is."""
     layout = next(layout for layout in _layouts(editor, needs, name) if _fits(editor, layout))
-    script = next(iter(layout))
+    script, *_ = layout
     # The script comes last, so that it is never there without what it needs.
     for path, copy in reversed(layout.items()):
         if is_taken(editor, path):
             continue
-        sharing.check_copy(editor, copy.origin, copy.data, copy.is_data, path)
+        sharing.check_copy(editor, copy.origin, copy.data, is_data=copy.is_data, copy=path)
         if path == script or copy.data.startswith(b"#!") or path.suffix in (".sh", ".bash"):
             write_script(editor, path, copy.data, copy.mode)
         else:
-            editor.plan.write(path, copy.data, new_mode=copy.mode & 0o777 | 0o600, anywhere=editor.anywhere)
+            _write(editor, path, copy.data, copy.mode)
     unignored = _unignore_new_folders(editor, list(layout))
     editor.needed += [path for path in layout if not unignored.intersection(path.parents)]
     return script
 
 
 def write_script(editor: Editor, path: Path, data: bytes, mode: int) -> None:
-    editor.plan.write(path, data, new_mode=mode & 0o777 | 0o600, anywhere=editor.anywhere)
+    _write(editor, path, data, mode)
     if editor.layer == "project":
         git.keep_line_ends(editor.plan, path)
 
 
+def _write(editor: Editor, path: Path, data: bytes, mode: int) -> None:
+    """The file gets no special bits such as setuid, and its owner may read and write it."""
+    editor.plan.write(path, data, new_mode=(mode & 0o777) | PRIVATE, anywhere=editor.anywhere)
+
+
 def _layouts(editor: Editor, needs: Dependencies, name: str) -> Iterator[_Layout]:
-    """Where the files could go, from the best place on. They keep their paths relative to each other."""
+    """Where the files could go, the best place first and without end.
+
+    They keep their paths relative to each other.
+    """
     folder = editor.scripts_folder
     root = Path(os.path.commonpath([path.parent for path in needs.files]))
-    copies = {path.relative_to(root): _read(editor, path, path in needs.data) for path in needs.files}
+    copies = {}
+    for path in needs.files:
+        copies[path.relative_to(root)] = _read(editor, path, is_data=path in needs.data)
     manifest = _manifest_for_node(editor, needs)
-    if len(copies) == 1 and not manifest:
-        (script,) = copies.values()
-        yield from ({folder / candidate: script} for candidate in numbered(name))
     if manifest:
         copies.setdefault(Path("package.json"), manifest)
-    elif root == needs.script.parent and not any(_clashes_in_python(folder, path) for path in copies):
-        yield {folder / path: copy for path, copy in copies.items()}
-    for own_folder in numbered(Path(name).stem.lstrip(".")):
-        yield {folder / own_folder / path: copy for path, copy in copies.items()}
+    elif len(copies) == 1:
+        (script,) = copies.values()
+        for candidate in numbered(name):
+            yield {folder / candidate: script}
+    elif root == needs.script.parent:
+        has_clash = any(_clashes_in_python(folder, path) for path in copies)
+        if not has_clash:
+            yield _below(folder, copies)
+    for subfolder in numbered(Path(name).stem.lstrip(".")):
+        yield _below(folder / subfolder, copies)
+
+
+def _below(folder: Path, copies: _Layout) -> _Layout:
+    return {folder / path: copy for path, copy in copies.items()}
 
 
 def _read(editor: Editor, path: Path, is_data: bool) -> _Copy:
@@ -76,16 +94,25 @@ def _read(editor: Editor, path: Path, is_data: bool) -> _Copy:
 
 
 def _fits(editor: Editor, layout: _Layout) -> bool:
-    for path, copy in layout.items():
-        folders = [folder for folder in path.parents if editor.scripts_folder in folder.parents]
-        if os.path.isdir(path) or any(os.path.lexists(folder) and not os.path.isdir(folder) for folder in folders):
+    return all(_has_room(editor, path, copy) for path, copy in layout.items())
+
+
+def _has_room(editor: Editor, path: Path, copy: _Copy) -> bool:
+    """Whether the path is free, or holds the same file already."""
+    if os.path.isdir(path):
+        return False
+    for folder in _subfolders_on_the_way(editor, path):
+        if os.path.lexists(folder) and not os.path.isdir(folder):
             return False
-        present = editor.plan.read(path)
-        if present and runnable(path.name, present.data) == copy.data:
-            continue
-        if is_taken(editor, path) or path in named_scripts(editor, path.name):
-            return False
-    return True
+    present = editor.plan.read(path)
+    if present and runnable(path.name, present.data) == copy.data:
+        return True
+    return not is_taken(editor, path) and path not in named_scripts(editor, path.name)
+
+
+def _subfolders_on_the_way(editor: Editor, path: Path) -> list[Path]:
+    """The folders between the scope's scripts folder and the file."""
+    return [folder for folder in path.parents if editor.scripts_folder in folder.parents]
 
 
 def _clashes_in_python(folder: Path, relative: Path) -> bool:
@@ -101,7 +128,7 @@ def _clashes_in_python(folder: Path, relative: Path) -> bool:
 
 
 def _manifest_for_node(editor: Editor, needs: Dependencies) -> _Copy | None:
-    """The nearest package.json says how Node reads a .js file. If the new place says otherwise, they get their own."""
+    """A package.json for the copies, if Node would read a .js file differently in the new place."""
     scripts = [path for path in needs.files if path.suffix == ".js"]
     if not scripts:
         return None
@@ -109,10 +136,12 @@ def _manifest_for_node(editor: Editor, needs: Dependencies) -> _Copy | None:
     if (module_type == "module") == (_module_type(editor, editor.scripts_folder) == "module"):
         return None
     manifest = {"type": module_type} if module_type else {}
-    return _Copy(scripts[0].with_name("package.json"), json.dumps(manifest).encode() + b"\n", 0o666)
+    data = json.dumps(manifest).encode() + b"\n"
+    return _Copy(scripts[0].with_name("package.json"), data, SHARED)
 
 
 def _module_type(editor: Editor, start: Path) -> str | None:
+    """The `type` in the nearest package.json, which decides how Node reads a .js file."""
     for folder in (start, *start.parents):
         text = editor.plan.text(folder / "package.json")
         if text is None:
@@ -129,19 +158,29 @@ def _module_type(editor: Editor, start: Path) -> str | None:
 
 def _unignore_new_folders(editor: Editor, paths: list[Path]) -> set[Path]:
     """Many a .gitignore has `lib/`, which would keep the script's modules out of every clone."""
+    if editor.layer != "project":
+        return set()
     top = editor.scripts_folder
-    folders = {folder for path in paths for folder in path.parents if top in folder.parents}
-    new_folders = {folder for folder in folders if not os.path.lexists(folder)}
-    if editor.layer != "project" or not new_folders:
-        return set()
-    # Git cannot tell that a path which does not exist yet is a folder, so it is asked about a file in each.
-    probes = [folder / "any-file" for folder in (top, *new_folders)]
-    ignored = {path.parent for path in paths_from(editor.places, "check-ignore", paths=probes)}
-    if top in ignored:
-        # The project keeps all of its hooks out of git.
-        return set()
+    ignored = _ignored_new_folders(editor, paths)
     if ignored:
         lines = (editor.plan.text(top / ".gitignore") or "").splitlines()
         lines += [f"!/{folder.relative_to(top).as_posix()}/" for folder in sorted(ignored)]
         editor.plan.write(top / ".gitignore", os.fsencode("\n".join(lines) + "\n"))
+    return ignored
+
+
+def _ignored_new_folders(editor: Editor, paths: list[Path]) -> set[Path]:
+    folders: set[Path] = set()
+    for path in paths:
+        folders.update(_subfolders_on_the_way(editor, path))
+    new_folders = {folder for folder in folders if not os.path.lexists(folder)}
+    if not new_folders:
+        return set()
+    # Git cannot tell that a path which does not exist yet is a folder, so it is asked about a file
+    # in each.
+    probes = [folder / "any-file" for folder in (editor.scripts_folder, *new_folders)]
+    ignored = {path.parent for path in paths_from(editor.places, "check-ignore", paths=probes)}
+    if editor.scripts_folder in ignored:
+        # The project keeps all of its hooks out of git.
+        return set()
     return ignored

@@ -1,6 +1,7 @@
 """Taking the scripts of a user's own hook along to another scope."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,50 +17,83 @@ from claude_hooks.install.scripts.script_copying import copy_script
 from claude_hooks.install.templates.placing import named_scripts
 from claude_hooks.jsontext.edits import Splice, splice
 from claude_hooks.settings.places import SCOPES
-from claude_hooks.settings.scripts import invocations
+from claude_hooks.settings.scripts import Invocation, invocations
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.shell import Word
 
-_LOOKS_UPWARD = r"""(?:__file__|import\.meta|dirname|_DIR\b).{0,80}(?:/\.\.|["']\.\.[/"']|parents\[|parent\.parent)"""
+_LOOKS_UPWARD = (
+    r"(?:__file__|import\.meta|dirname|_DIR\b).{0,80}"
+    r"""(?:/\.\.|["']\.\.[/"']|parents\[|parent\.parent)"""
+)
 _FILE_TEST = r"""(?:(?:\[|\btest) +(?:! +)?-[efrsx]|\bcat) +((?:"[^"]*"|'[^']*'|[^\s"';&|])+)"""
 """As in `[ -f x.sh ] && x.sh`, or `cat x.sh >/dev/null && sh x.sh`."""
+_CD_INTO_CLAUDE_FOLDER = r"\bcd [^;&|]*\.claude\b"
 
 
 def move_scripts(origin: Editor, hook: Hook, goal: Editor, copied: set[Path]) -> dict[str, Any]:
-    project = origin.places.project
+    """Returns the handler for the new scope. The old scope's scripts are added to `copied`."""
     new_paths = {}
-    for found in invocations(hook.handler, origin.variables):
-        script = found.script
-        if not script or TOOL_FOLDERS & set(script.parts) or not origin.plan.status(script):
+    for invocation in invocations(hook.handler, origin.variables):
+        script = _script_of(origin, invocation)
+        if not script:
             continue
-        if found.program in ("source", ".") and origin.folder / "hooks" not in script.parents:
-            # A profile or an .env file is the surroundings of a hook, not a part of it.
-            continue
-        is_scopes_own = origin.folder in script.parents
-        if is_scopes_own or (goal.layer == "user" and project in script.parents) or _is_only_here(goal, script):
-            needs = find_dependencies(origin.plan, script)
-            if not (why := _why_bound(origin, hook, needs)):
-                new_paths[script] = copy_script(goal, needs, script.name)
-                copied |= {script} if is_scopes_own else set()
-            elif _can_reach(goal, script) and origin.own_folder not in script.parents:
-                origin.plan.notes.append(f"{origin.places.show(script)} stays where it is, as {why}.")
-                new_paths[script] = script
-            else:
-                raise CommandError(f"{script} would not work in another folder, as {why}")
-        elif project in script.parents:
+        if _needs_copy(origin, goal, script):
+            new_paths[script] = _copy_or_keep(origin, hook, goal, script, copied)
+        elif origin.places.project in script.parents:
             new_paths[script] = script
-    return repointed(origin, hook.handler, goal, new_paths)
+    return _with_new_paths(origin, hook.handler, goal, new_paths)
+
+
+def _script_of(origin: Editor, invocation: Invocation) -> Path | None:
+    """The file that is run, if it exists and is a part of the hook."""
+    script = invocation.script
+    if not script or TOOL_FOLDERS & set(script.parts) or not origin.plan.status(script):
+        return None
+    if invocation.program in ("source", ".") and origin.folder / "hooks" not in script.parents:
+        # A profile or an .env file is the surroundings of a hook, not a part of it.
+        return None
+    return script
+
+
+def _needs_copy(origin: Editor, goal: Editor, script: Path) -> bool:
+    if origin.folder in script.parents:
+        return True
+    if goal.layer == "user":
+        return origin.places.project in script.parents
+    if goal.layer == "project" and goal.places.is_personal(script):
+        # The team would lack a file from the user's home. Only text files are copied.
+        text = goal.plan.text(script)
+        if text:
+            return "\0" not in text
+    return False
+
+
+def _copy_or_keep(
+    origin: Editor, hook: Hook, goal: Editor, script: Path, copied: set[Path]
+) -> Path:
+    """Returns where the new scope finds the script."""
+    needs = find_dependencies(origin.plan, script)
+    reason = _why_bound(origin, hook, needs)
+    if not reason:
+        if origin.folder in script.parents:
+            copied.add(script)
+        return copy_script(goal, needs, script.name)
+    if not _can_reach(goal, script) or origin.own_folder in script.parents:
+        raise CommandError(f"{script} would not work in another folder, as {reason}")
+    origin.plan.notes.append(f"{origin.places.show(script)} stays where it is, as {reason}.")
+    return script
 
 
 def _why_bound(origin: Editor, hook: Hook, needs: Dependencies) -> str | None:
     """Why the script works only where it is."""
-    if re.search(r"\bcd [^;&|]*\.claude\b", hook.action):
+    if re.search(_CD_INTO_CLAUDE_FOLDER, hook.action):
         return "the command changes into its folder"
     for path in needs.left_behind:
         if needs.script.parent in path.parents:
             return f"it uses the folder {path.name} beside it"
-    # The regex also sees the ways upward that cannot be followed, since the hook works now and must go on working.
+    # The hook works now and must go on working, so a way upward counts even if the readers of
+    # dependencies cannot follow it.
     if needs.left_behind or re.search(_LOOKS_UPWARD, origin.plan.text(needs.script) or ""):
         return "it finds files above its own folder"
     return None
@@ -71,47 +105,66 @@ def _can_reach(goal: Editor, script: Path) -> bool:
     return goal.layer == "local" or goal.places.is_personal(script)
 
 
-def _is_only_here(goal: Editor, script: Path) -> bool:
-    """Whether the team would lack this text file from the user's home."""
-    return goal.layer == "project" and goal.places.is_personal(script) and "\0" not in (goal.plan.text(script) or "\0")
-
-
-def repointed(origin: Editor, handler: dict[str, Any], goal: Editor, paths: dict[Path, Path]) -> dict[str, Any]:
-    found = invocations(handler, origin.variables)
-    words = [(each.script_word, paths[each.script]) for each in found if each.script_word and each.script in paths]
-    if not words:
+def _with_new_paths(
+    origin: Editor, handler: dict[str, Any], goal: Editor, new_paths: dict[Path, Path]
+) -> dict[str, Any]:
+    replacements = []
+    for invocation in invocations(handler, origin.variables):
+        if invocation.script_word and invocation.script in new_paths:
+            replacements.append((invocation.script_word, new_paths[invocation.script]))
+    if not replacements:
         return handler
-    if "args" not in handler:
-        for test in re.finditer(_FILE_TEST, handler["command"]):
-            word = Word(test[1], test.start(1))
-            tested = origin.places.project / (word.expand(origin.variables) or "")
-            words += [(word, paths[tested])] if tested in paths else []
-        splices = [Splice(word.start, word.end, goal.word_for(path)) for word, path in words]
-        return handler | {"command": splice(handler["command"], splices)}
-    arguments = [handler["command"], *handler["args"]]
-    for word, path in words:
-        arguments[word.start + 1] = goal.argument_for(path)
-    return handler | {"command": arguments[0], "args": arguments[1:]}
+    if "args" in handler:
+        words = [handler["command"], *handler["args"]]
+        for word, path in replacements:
+            # In exec form, `start` is the index in `args`, or -1 for the command.
+            words[word.start + 1] = goal.argument_for(path)
+        return handler | {"command": words[0], "args": words[1:]}
+    replacements += _in_file_tests(origin, handler["command"], new_paths)
+    splices = [Splice(word.start, word.end, goal.word_for(path)) for word, path in replacements]
+    return handler | {"command": splice(handler["command"], splices)}
+
+
+def _in_file_tests(
+    origin: Editor, command: str, new_paths: dict[Path, Path]
+) -> Iterator[tuple[Word, Path]]:
+    """Each word with which the command tests for one of the scripts, and the script's new path."""
+    for test in re.finditer(_FILE_TEST, command):
+        word = Word(test[1], test.start(1))
+        tested = origin.places.project / (word.expand(origin.variables) or "")
+        if tested in new_paths:
+            yield word, new_paths[tested]
 
 
 def delete_originals(origin: Editor, scripts: set[Path]) -> None:
-    # Such as a status line's command, a permission rule or a skill's hook.
-    elsewhere = [
-        source.value | {"hooks": None} if source.layer in SCOPES and isinstance(source.value, dict) else source.value
-        for source in (Setup(origin.places, origin.plan).sources if scripts else ())
-    ]
+    """Delete those of the copied scripts that nothing else needs."""
+    if not scripts:
+        return
+    other_settings = _other_settings_as_text(origin)
     for script in scripts:
-        is_run = script in named_scripts(origin, script.name) or script.name in repr(elsewhere)
-        if not is_run and not _is_named_by_neighbour(origin, script, scripts) and not script.is_symlink():
-            origin.plan.delete(script, anywhere=origin.anywhere)
-            origin.plan.spare_folders += [folder for folder in script.parents if origin.folder in folder.parents]
+        if script in named_scripts(origin, script.name) or script.name in other_settings:
+            continue
+        if not _is_named_by_neighbour(origin, script, scripts) and not script.is_symlink():
+            origin.delete_file(script)
+
+
+def _other_settings_as_text(origin: Editor) -> str:
+    """All but the scopes' hooks: a status line's command, a permission rule, a skill's hook."""
+    values = []
+    for source in Setup(origin.places, origin.plan).sources:
+        if source.layer in SCOPES and isinstance(source.value, dict):
+            values.append(source.value | {"hooks": None})
+        else:
+            values.append(source.value)
+    return repr(values)
 
 
 def _is_named_by_neighbour(origin: Editor, script: Path, leaving: set[Path]) -> bool:
-    """Any mention counts: a file that is kept for nothing costs less than one that is missed."""
-    mention = rf"(?<![\w.-]){re.escape(script.name)}\b|(?:from |import |\./){re.escape(script.stem)}\b"
+    """Any mention counts: a file that is kept for nothing costs less than one that is lost."""
+    by_name = rf"(?<![\w.-]){re.escape(script.name)}\b"
+    as_module = rf"(?:from |import |\./){re.escape(script.stem)}\b"
     for other in script.parent.iterdir():
         is_staying_code = other.suffix in CODE_SUFFIXES and other not in leaving
-        if is_staying_code and re.search(mention, origin.plan.text(other) or ""):
+        if is_staying_code and re.search(f"{by_name}|{as_module}", origin.plan.text(other) or ""):
             return True
     return False

@@ -1,4 +1,7 @@
-"""The text of a starter: an event's real input fields and a correct answer. It does nothing until filled in."""
+"""The text of a starter: an event's real input fields and a correct answer.
+
+A starter does nothing until it is filled in.
+"""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +17,17 @@ from claude_hooks.spec.events import STOP_EVENTS, effects
 _READY_MADE = Path(__file__).with_name("worktree_starters")
 _READY_MADE_SUFFIXES = {"python": ".py.txt", "sh": ".sh.txt", "js": ".js.txt"}
 _REASON = "<reason>"
-_DULL_FIELDS = {"session_id", "prompt_id", "hook_event_name", "effort", "context_window", "tool_use_id", "model"}
+_LONGEST_EXAMPLE = 70
+_LOOP_WARNING = "Claude was sent back once already; doing so again could loop."
+_OMITTED_FIELDS = {
+    "session_id",
+    "prompt_id",
+    "hook_event_name",
+    "effort",
+    "context_window",
+    "tool_use_id",
+    "model",
+}
 _SH_FIELD = """\
 # One field of the input, such as tool_input.command; empty if there is none.
 field() {
@@ -35,23 +48,25 @@ class _Reply(NamedTuple):
 
 def _reply(event: Event) -> _Reply | None:
     if event.name == "PreToolUse":
-        return _Reply(
-            "the call is denied, and Claude is told why",
-            {"permissionDecision": "deny", "permissionDecisionReason": _REASON},
-        )
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": _REASON}
+        return _Reply("the call is denied, and Claude is told why", denial)
     if event.name == "PermissionRequest":
-        return _Reply("the call is denied without asking you", {"decision": {"behavior": "deny", "message": _REASON}})
+        decision = {"behavior": "deny", "message": _REASON}
+        return _Reply("the call is denied without asking you", {"decision": decision})
     if event.name == "MessageDisplay":
         return _Reply("it is shown in place of the text", {"displayContent": _REASON})
     if event.blocks:
         return _Reply(event.blocks)
-    return _Reply("Claude is told it", {"additionalContext": _REASON}) if effects(event.name).takes_context else None
+    if effects(event.name).takes_context:
+        return _Reply("Claude is told it", {"additionalContext": _REASON})
+    return None
 
 
 def starter_text(event: Event, lang: str, matcher: str | None) -> str:
     if event.replaces_builtin:
         # Doing nothing would break these, so their starters do what the client would have done.
-        return (_READY_MADE / f"{event.name}{_READY_MADE_SUFFIXES[lang]}").read_text(encoding="utf-8")
+        path = _READY_MADE / f"{event.name}{_READY_MADE_SUFFIXES[lang]}"
+        return path.read_text(encoding="utf-8")
     write = {"python": _python, "sh": _sh, "js": _javascript}[lang]
     return "\n".join(write(event, matcher, _reply(event))) + "\n"
 
@@ -59,7 +74,8 @@ def starter_text(event: Event, lang: str, matcher: str | None) -> str:
 def _named_tools(event: Event, matcher: str | None) -> list[str]:
     if not event.is_tool_event or matchers.classify(event, matcher) == "everything":
         return []
-    matched = [tool for tool in event.values or tools.TOOLS if matchers.matches(event, matcher, tool)]
+    candidates = event.values or tools.TOOLS
+    matched = [tool for tool in candidates if matchers.matches(event, matcher, tool)]
     return sorted(matched, key=lambda tool: tool not in tools.INPUT_FIELDS)
 
 
@@ -85,29 +101,42 @@ def _example_tool(event: Event, matcher: str | None) -> str | None:
 
 
 def _examples(event: Event, matcher: str | None) -> dict[str, str]:
+    """A value for each input field, as JSON."""
     sample = payloads.build(event, Path("/project"), _example_tool(event, matcher))
     sample["transcript_path"] = "/path/to/session.jsonl"
-    texts = {name: json.dumps(value) for name, value in sample.items() if name not in _DULL_FIELDS}
-    return {name: text if len(text) < 70 else text[:66] + " ..." for name, text in texts.items()}
+    names = [name for name in sample if name not in _OMITTED_FIELDS]
+    return {name: _shortened(json.dumps(sample[name])) for name in names}
 
 
-def _answer(event: Event, fields: dict[str, Any]) -> str:
-    return json.dumps({"hookEventName": event.name, **fields})
+def _shortened(text: str) -> str:
+    if len(text) < _LONGEST_EXAMPLE:
+        return text
+    ellipsis = " ..."
+    return text[: _LONGEST_EXAMPLE - len(ellipsis)] + ellipsis
+
+
+def _answer(event: Event, fields: dict[str, Any], reason: str) -> str:
+    """The answer as JSON, with the code `reason` in place of the reason."""
+    return json.dumps({"hookEventName": event.name, **fields}).replace(f'"{_REASON}"', reason)
 
 
 def _python(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str]:
-    yield f'#!/usr/bin/env python3\n"""{event.name}: {event.when}.\n\nTry it: claude-hooks test {event.name}\n"""\n'
+    yield "#!/usr/bin/env python3"
+    yield f'"""{event.name}: {event.when}.\n\nTry it: claude-hooks test {event.name}\n"""\n'
     yield "import json\nimport sys\n\ndata = json.load(sys.stdin)"
-    yield from (f'{name} = data.get("{name}")  # {text}' for name, text in _examples(event, matcher).items())
+    for name, text in _examples(event, matcher).items():
+        yield f'{name} = data.get("{name}")  # {text}'
     yield from _tool_fields(event, matcher, "#")
     if event.name in STOP_EVENTS:
-        yield "\nif stop_hook_active:  # Claude was sent back once already; doing so again could loop.\n    sys.exit(0)"
+        yield f"\nif stop_hook_active:  # {_LOOP_WARNING}"
+        yield "    sys.exit(0)"
     if not reply:
         yield "\n# Your work goes here. This event only reports what happened."
         return
-    yield f'\n# Your check goes here. If it sets a reason, {reply.effect}.\nreason = ""\n\nif reason:'
+    yield f"\n# Your check goes here. If it sets a reason, {reply.effect}."
+    yield 'reason = ""\n\nif reason:'
     if reply.fields:
-        yield "    answer = " + _answer(event, reply.fields).replace(f'"{_REASON}"', "reason")
+        yield "    answer = " + _answer(event, reply.fields, reason="reason")
         yield '    print(json.dumps({"hookSpecificOutput": answer}))'
     else:
         yield "    print(reason, file=sys.stderr)\n    sys.exit(2)"
@@ -116,27 +145,32 @@ def _python(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator
 def _sh(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str]:
     yield f"#!/bin/sh\n# {event.name}: {event.when}.\n# Try it: claude-hooks test {event.name}"
     yield f"input=$(cat)\n\n{_SH_FIELD}\n"
-    yield from (f"# {name}=$(field {name})  # {text}" for name, text in _examples(event, matcher).items())
+    for name, text in _examples(event, matcher).items():
+        yield f"# {name}=$(field {name})  # {text}"
     yield from _tool_fields(event, matcher, "#")
     if event.name in STOP_EVENTS:
-        yield "\n# Claude was sent back once already; doing so again could loop."
+        yield f"\n# {_LOOP_WARNING}"
         yield '[ "$(field stop_hook_active)" = true ] && exit 0'
     if not reply:
         yield "\n# Your work goes here. This event only reports what happened."
         return
-    yield f'\n# Your check goes here. If it sets a reason, {reply.effect}.\nreason=""\n\nif [ -n "$reason" ]; then'
+    yield f"\n# Your check goes here. If it sets a reason, {reply.effect}."
+    yield 'reason=""\n\nif [ -n "$reason" ]; then'
     if reply.fields:
-        yield """  text=$(python3 -c 'import json, sys; print(json.dumps(sys.argv[1]))' "$reason")"""
-        answer = _answer(event, reply.fields).replace(f'"{_REASON}"', "%s")
+        to_json = "import json, sys; print(json.dumps(sys.argv[1]))"
+        yield f"""  text=$(python3 -c '{to_json}' "$reason")"""
+        answer = _answer(event, reply.fields, reason="%s")
         yield f"""  printf '{{"hookSpecificOutput": {answer}}}\\n' "$text"\nfi"""
     else:
         yield """  printf '%s\\n' "$reason" >&2\n  exit 2\nfi"""
 
 
 def _javascript(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str]:
-    """Without `import`, `require` or a top-level `await`, it runs both as an ES module and as CommonJS."""
-    yield f"#!/usr/bin/env node\n// {event.name}: {event.when}.\n// Try it: claude-hooks test {event.name}"
-    yield '// Load a module with `await import("node:fs")`, which works whatever package.json says.\n'
+    """Without `import`, `require` or a top-level `await`, it runs as ES module and as CommonJS."""
+    yield "#!/usr/bin/env node"
+    yield f"// {event.name}: {event.when}.\n// Try it: claude-hooks test {event.name}"
+    yield '// Load a module with `await import("node:fs")`, which works whatever package.json says.'
+    yield ""
     yield "async function main() {"
     yield '  let input = "";'
     yield '  for await (const chunk of process.stdin.setEncoding("utf8")) input += chunk;'
@@ -147,7 +181,7 @@ def _javascript(event: Event, matcher: str | None, reply: _Reply | None) -> Iter
         yield f"  const {variable} = data.{name}; // {text}"
     yield from _tool_fields(event, matcher, "  //")
     if event.name in STOP_EVENTS:
-        yield "\n  // Claude was sent back once already; doing so again could loop."
+        yield f"\n  // {_LOOP_WARNING}"
         yield "  if (stop_hook_active) return;"
     if reply:
         yield from _javascript_reply(event, reply)
@@ -161,7 +195,7 @@ def _javascript_reply(event: Event, reply: _Reply) -> Iterator[str]:
     yield '  let reason = "";\n'
     yield "  if (reason) {"
     if reply.fields:
-        answer = _answer(event, reply.fields).replace(f'"{_REASON}"', "reason")
+        answer = _answer(event, reply.fields, reason="reason")
         yield f"    const answer = {answer};"
         yield "    console.log(JSON.stringify({ hookSpecificOutput: answer }));"
     else:

@@ -16,7 +16,7 @@ from claude_hooks.settings.source import Hook
 from claude_hooks.spec.event import Event
 
 SUFFIXES = {"python": (".py",), "sh": (".sh",), "js": (".mjs", ".js", ".cjs")}
-"""By language. A name that has none gets the first: Node reads an .mjs file alike in every project."""
+"""By language. A name without one gets the first: Node reads .mjs alike in every project."""
 
 
 def check_name(name: str, lang: str | None) -> None:
@@ -28,20 +28,28 @@ def check_name(name: str, lang: str | None) -> None:
 
 
 def add_starter(
-    editor: Editor, name: str, event: Event, lang: str | None, matcher: str | None, fields: dict[str, Any]
+    editor: Editor,
+    name: str,
+    event: Event,
+    lang: str | None,
+    matcher: str | None,
+    fields: dict[str, Any],
 ) -> Hook:
     check_name(name, lang)
     lang = lang or _language_of_name(name) or "python"
     path = editor.scripts_folder / _file_name(name, lang)
     if is_taken(editor, path) or path in named_scripts(editor, path.name):
-        raise CommandError(f"{path} is taken. Choose another name, or register that file with `add --script`")
+        raise CommandError(
+            f"{path} is taken. Choose another name, or register that file with `add --script`"
+        )
     text = starter_text(event, lang, matcher)
     if lang == "sh":
         # It reads its input with Python.
         text = text.replace("python3 ", f"{python_program(editor.places)} ")
     write_script(editor, path, text.encode(), 0o777)
     editor.plan.notes.append(f"Fill in {editor.places.show(path)}")
-    return add_handler(editor, event.name, matcher or None, script_handler(editor, path, [], False) | fields)
+    handler = script_handler(editor, path, arguments=[], exec_form=False) | fields
+    return add_handler(editor, event.name, matcher or None, handler)
 
 
 def _language_of_name(name: str) -> str | None:

@@ -22,9 +22,12 @@ class Bundle(NamedTuple):
 
     @property
     def interpreter(self) -> list[str]:
-        """The words of the script's first line. None for plain Python, whose name differs between machines."""
-        words = decode(self.files[self.script]).text.partition("\n")[0].removeprefix("#!").split()
-        return [] if re.fullmatch(r"/usr/bin/(env )?python3?", " ".join(words)) else words
+        """The words of the script's #! line. Empty for plain Python, whose name varies."""
+        first_line = decode(self.files[self.script]).text.partition("\n")[0]
+        words = first_line.removeprefix("#!").split()
+        if re.fullmatch(r"/usr/bin/(env )?python3?", " ".join(words)):
+            return []
+        return words
 
     @property
     def imports_runtime(self) -> bool:
@@ -40,7 +43,8 @@ def digest(data: bytes) -> str:
 
 def bundle_of(template: Template) -> Bundle:
     script: str = template.manifest["script"]
-    files, executables = {}, {script}
+    files = {}
+    executables = {script}
     for name in _own_files(template):
         if content := DISK.read(template.folder / name):
             files[name] = runnable(name, content.data)
@@ -53,7 +57,7 @@ def bundle_of(template: Template) -> Bundle:
 
 
 def runnable(name: str, data: bytes) -> bytes:
-    """A script without the byte order mark or CRLF that would keep it from starting. Other files are unchanged."""
+    """A script loses the byte order mark or CRLF that would stop it. Other files are unchanged."""
     text = decode(data).text
     if not text.startswith("#!") and not name.endswith((".py", ".sh")):
         return data
@@ -61,15 +65,22 @@ def runnable(name: str, data: bytes) -> bytes:
 
 
 def _own_files(template: Template) -> Iterator[str]:
-    root, count = Path(os.path.realpath(template.folder)), 0
+    root = Path(os.path.realpath(template.folder))
+    is_untrusted = template.origin in ("project", "path")
+    for count, path in enumerate(_visible_files(root), start=1):
+        if count > MAX_FILES:
+            raise CommandError(f"{template.folder}: a template holds at most {MAX_FILES} files")
+        # A repository's link could otherwise get a private file copied into it.
+        if is_untrusted and not Path(os.path.realpath(path)).is_relative_to(root):
+            raise CommandError(f"{path}: this link leads out of the template's folder")
+        if path != root / MANIFEST:
+            yield path.relative_to(root).as_posix()
+
+
+def _visible_files(root: Path) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name != "__pycache__" and not name.startswith(".")]
-        for path in (Path(folder, name) for name in names if not name.startswith(".")):
-            count += 1
-            if count > MAX_FILES:
-                raise CommandError(f"{template.folder}: a template holds at most {MAX_FILES} files")
-            # A repository's link could otherwise get a private file copied into it.
-            if template.origin in ("project", "path") and not Path(os.path.realpath(path)).is_relative_to(root):
-                raise CommandError(f"{path}: this link leads out of the template's folder")
-            if path != root / MANIFEST:
-                yield path.relative_to(root).as_posix()
+        visible = [name for name in subfolders if not name.startswith(".")]
+        subfolders[:] = [name for name in visible if name != "__pycache__"]
+        for name in names:
+            if not name.startswith("."):
+                yield Path(folder, name)

@@ -23,7 +23,9 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
 
 _PACKAGE = Path(__file__).parents[2]
 # A wheel holds the templates inside the package; an editable install finds them in the checkout.
-BUILT_IN = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent.parent / "templates"
+BUILT_IN = _PACKAGE / "templates"
+if not BUILT_IN.is_dir():
+    BUILT_IN = _PACKAGE.parent.parent / "templates"
 
 MANIFEST_SCHEMA = object_with(
     "description events",
@@ -51,6 +53,22 @@ class Template(NamedTuple):
         return str(self.manifest["description"])
 
     @property
+    def is_built_in(self) -> bool:
+        return self.origin == "built-in"
+
+    @property
+    def is_guard(self) -> bool:
+        return bool(self.manifest.get("guard"))
+
+    @property
+    def has_script(self) -> bool:
+        return "script" in self.manifest
+
+    @property
+    def has_prompt(self) -> bool:
+        return "prompt" in self.manifest
+
+    @property
     def events(self) -> list[str]:
         named = self.manifest["events"]
         return [
@@ -65,7 +83,8 @@ class Template(NamedTuple):
 
     @property
     def options(self) -> dict[str, Option]:
-        return {name: Option.from_manifest(name, table) for name, table in self.manifest.get("options", {}).items()}
+        tables = self.manifest.get("options", {})
+        return {name: Option.from_manifest(name, table) for name, table in tables.items()}
 
     def defaults_on(self, event: str) -> Mapping[str, Any]:
         """The `matcher` and the further `handler` fields."""
@@ -74,7 +93,7 @@ class Template(NamedTuple):
 
 
 def _folders(places: Places) -> Iterator[tuple[str, Path]]:
-    # The built-in ones come first, so that a repository cannot pass its own code off as one of them.
+    # The built-in ones come first, so that a repository cannot pass its code off as one of them.
     yield "built-in", BUILT_IN
     yield "project", places.folder("project") / OWN_TEMPLATES
     if places.machine.config_dir:
@@ -82,29 +101,34 @@ def _folders(places: Places) -> Iterator[tuple[str, Path]]:
 
 
 def template_folders(places: Places) -> dict[str, tuple[str, Path]]:
-    found: dict[str, tuple[str, Path]] = {}
+    """The origin and folder of each template, by its name."""
+    folders: dict[str, tuple[str, Path]] = {}
     for origin, folder in _folders(places):
-        for manifest in sorted(folder.glob(f"*/{MANIFEST}")) if DISK.status(folder) else ():
-            found.setdefault(manifest.parent.name, (origin, manifest.parent))
-    return found
+        if not DISK.status(folder):
+            continue
+        for manifest in sorted(folder.glob(f"*/{MANIFEST}")):
+            folders.setdefault(manifest.parent.name, (origin, manifest.parent))
+    return folders
 
 
 def usable(places: Places, complain: Callable[[str], None]) -> list[Template]:
     """One broken template does not hide the others."""
-    found = []
+    templates = []
     for origin, folder in template_folders(places).values():
         try:
-            found.append(_load_by_name(places, origin, folder))
+            templates.append(_load_by_name(places, origin, folder))
         except CommandError as error:
             complain(str(error))
-    return found
+    return templates
 
 
 def find(places: Places, name: str) -> Template:
     """By its name, or by the path of its folder."""
     if os.sep in name or "/" in name or name in (".", ".."):
         folder = Path(os.path.abspath(name))
-        return load("path", folder.parent if folder.name == MANIFEST else folder)
+        if folder.name == MANIFEST:
+            folder = folder.parent
+        return load("path", folder)
     folders = template_folders(places)
     if name not in folders:
         advice = did_you_mean(name, folders) or " `claude-hooks templates` lists them."
@@ -129,34 +153,40 @@ def load(origin: str, folder: Path) -> Template:
 
 
 def validate(template: Template) -> None:
-    manifest, path = template.manifest, template.folder / MANIFEST
-    require(dict(manifest), MANIFEST_SCHEMA, path)
+    path = template.folder / MANIFEST
+    require(dict(template.manifest), MANIFEST_SCHEMA, path)
     for problem in _problems(template):
         raise CommandError(f"{path}: {problem}")
 
 
 def _problems(template: Template) -> Iterator[str]:
-    manifest = template.manifest
     for name in (template.name, *template.options):
         if not re.fullmatch(NAME, name):
-            yield f'"{name}" cannot be the name of a template or option: use letters, digits, - and _'
-    for key in manifest.keys() - MANIFEST_SCHEMA["properties"]:
-        yield f'"{key}" is not a key of a manifest.{did_you_mean(key, MANIFEST_SCHEMA["properties"])}'
-    if ("script" in manifest) == ("prompt" in manifest):
+            advice = "use letters, digits, - and _"
+            yield f'"{name}" cannot be the name of a template or option: {advice}'
+    known_keys = MANIFEST_SCHEMA["properties"]
+    for key in template.manifest.keys() - known_keys:
+        yield f'"{key}" is not a key of a manifest.{did_you_mean(key, known_keys)}'
+    if template.has_script == template.has_prompt:
         yield 'a template has either a "script" or a "prompt"'
-    for event in manifest["events"].keys() - {"*", *EVENTS}:
-        yield f"{event} is not a hook event.{did_you_mean(event, EVENTS)}"
-    if not template.events:
-        yield "the template serves no event"
-    for event in set(template.default_events) - set(template.events):
-        yield f"the default event {event} has no [events.{event}] table"
-    for event in template.events:
-        if template.defaults_on(event).get("defers_to", event) not in template.events:
-            yield f"{event} defers to an event that the template does not serve"
-        if not all(
-            isinstance(value, str | int | float) for value in template.defaults_on(event).get("handler", {}).values()
-        ):
-            yield f"the handler fields for {event} must be strings, numbers or booleans"
+    yield from _event_problems(template)
     for option in template.options.values():
         if not option.accepts(option.default):
             yield f"the default of the option {option.name} is not a valid {option.type}"
+
+
+def _event_problems(template: Template) -> Iterator[str]:
+    for event in template.manifest["events"].keys() - {"*", *EVENTS}:
+        yield f"{event} is not a hook event.{did_you_mean(event, EVENTS)}"
+    served = template.events
+    if not served:
+        yield "the template serves no event"
+    for event in set(template.default_events) - set(served):
+        yield f"the default event {event} has no [events.{event}] table"
+    for event in served:
+        defaults = template.defaults_on(event)
+        if defaults.get("defers_to", event) not in served:
+            yield f"{event} defers to an event that the template does not serve"
+        field_values = defaults.get("handler", {}).values()
+        if not all(isinstance(value, str | int | float) for value in field_values):
+            yield f"the handler fields for {event} must be strings, numbers or booleans"

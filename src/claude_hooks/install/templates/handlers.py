@@ -19,34 +19,42 @@ def with_command(
     """The handler with this command. `template` is None where its source is not to be found."""
     is_wrapped = bool(command.before or command.after)
     if template and not is_wrapped and (command.powershell or scope.has_only_powershell):
-        command = command._replace(
-            powershell=start_in_powershell(scope, template, scope.own_folder, command.powershell)
-        )
+        call = start_in_powershell(scope, template, scope.own_folder, command.powershell)
+        command = command._replace(powershell=call)
     script = scope.own_folder / generated.script_name(command.template)
+    if command.script == script and command.script_word:
+        word = command.script_word
+    else:
+        word = scope.word_for(script)
     fields = {key: value for key, value in handler.items() if key != "args"}
-    word = command.script_word if command.script == script and command.script_word else scope.word_for(script)
     return {"type": "command", **fields, "command": command.text(word)}
 
 
 def prompt_for(template: Template, values: Mapping[str, Any]) -> str:
-    texts = {name: option.show(values.get(name, option.default)) for name, option in template.options.items()}
+    texts = {}
+    for name, option in template.options.items():
+        texts[name] = option.show(values.get(name, option.default))
     return prompts.filled(template.manifest["prompt"], texts)
 
 
 def start_in_powershell(scope: Scope, template: Template, folder: Path, written: str = "") -> str:
-    """Windows without Git Bash has no shell for our script, so there the command starts the interpreter itself."""
+    """The call of the interpreter itself: Windows without Git Bash has no shell for our script."""
     # A command that a teammate wrote for PowerShell keeps its interpreter on all other machines.
     python = written.partition(" ")[0]
     if scope.has_only_powershell:
         python = python_name(scope.places) or "py"
-    if template.origin == "built-in":
-        return f"{python} -I -S {_powershell_word(scope, folder / generated.IMPORTER)} {template.name}"
+    if template.is_built_in:
+        importer = _powershell_word(scope, folder / generated.IMPORTER)
+        return f"{python} -I -S {importer} {template.name}"
     bundle = bundle_of(template)
-    interpreter = [os.path.basename(word) for word in bundle.interpreter if word not in ("/usr/bin/env", "-S")]
-    if interpreter[:1] in (["sh"], ["bash"]):
+    words = [word for word in bundle.interpreter if word not in ("/usr/bin/env", "-S")]
+    interpreter = [os.path.basename(word) for word in words]
+    if not interpreter:
+        interpreter = [python, "-E"]
+    elif interpreter[0] in ("sh", "bash"):
         return ""
     script = _powershell_word(scope, folder / template.name / bundle.script)
-    return " ".join([*(interpreter or [python, "-E"]), script])
+    return " ".join([*interpreter, script])
 
 
 def _powershell_word(scope: Scope, path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -18,7 +19,7 @@ from claude_hooks_runtime.loader import RUNTIME_FILE, SCRIPT_SUFFIX
 _IMPORT = re.compile(r"from ([\w.]+) import (.*)")
 
 State = Literal["current", "missing", "outdated", "edited", "damaged", "newer"]
-"""`damaged` is a generated file that can no longer start a hook, so there is no edit in it worth keeping."""
+"""`damaged` is a generated file that cannot start a hook, so no edit in it is worth keeping."""
 
 
 class File(NamedTuple):
@@ -30,12 +31,11 @@ class File(NamedTuple):
 
 def files_of(scope: Scope, template: Template) -> dict[str, File]:
     """By their names in the scope's folder. What the script needs comes before it."""
-    if "script" not in template.manifest:
+    if not template.has_script:
         return {}
-    is_guard = bool(template.manifest.get("guard"))
-    if template.origin != "built-in":
-        return files_of_own(scope, template.name, bundle_of(template), is_guard)
-    script = generated.script_for_built_in(template.name, is_guard)
+    if not template.is_built_in:
+        return files_of_own(scope, template.name, bundle_of(template), template.is_guard)
+    script = generated.script_for_built_in(template.name, template.is_guard)
     files = shared_files(scope, has_runtime=True)
     commands = filter(None, map(scope.command_of, scope.source.hooks))
     if any(generated.IMPORTER in command.powershell for command in commands):
@@ -44,7 +44,7 @@ def files_of(scope: Scope, template: Template) -> dict[str, File]:
 
 
 def expected_files(scope: Scope, name: str) -> dict[str, File]:
-    """For an installed template. Of a teammate's own, whose source is not here, only the shared files are known."""
+    """For an installed template. Without its source, only the shared files are known."""
     try:
         return files_of(scope, scope.source_of(name))
     except CommandError:
@@ -57,7 +57,8 @@ def files_of_own(scope: Scope, name: str, bundle: Bundle, is_guard: bool) -> dic
     for file, data in bundle.files.items():
         files[f"{name}/{file}"] = File(data, file in bundle.executables, is_generated=False)
     if bundle.imports_runtime:
-        files[Path(name, bundle.script).with_name(generated.IMPORTER).as_posix()] = File(generated.importer())
+        importer = Path(name, bundle.script).with_name(generated.IMPORTER)
+        files[importer.as_posix()] = File(generated.importer())
     script = generated.script_for_own(name, is_guard, bundle.script, bundle.interpreter)
     return files | {generated.script_name(name): File(script, is_executable=True)}
 
@@ -71,85 +72,118 @@ def shared_files(scope: Scope, has_runtime: bool) -> dict[str, File]:
 
 def installed_version(scope: Scope) -> str | None:
     runtime = scope.files.read(scope.own_folder / RUNTIME_FILE)
-    return generated.version_of(runtime.data) if runtime else None
+    if not runtime:
+        return None
+    return generated.version_of(runtime.data)
 
 
 def state_of(scope: Scope, name: str, wanted: File) -> State:
-    found = scope.files.read(scope.own_folder / name)
-    if not found:
+    content = scope.files.read(scope.own_folder / name)
+    if not content:
         return "missing"
-    if found.data == wanted.data:
+    if content.data == wanted.data:
         return "current"
-    if wanted.is_generated and _is_damaged(name, found.data):
+    if wanted.is_generated and _is_damaged(name, content.data):
         return "damaged"
-    if digest(found.data) == digest(wanted.data):
+    if digest(content.data) == digest(wanted.data):
         return "current"
+    return _why_different(scope, name, content.data, wanted)
+
+
+def _why_different(scope: Scope, name: str, data: bytes, wanted: File) -> State:
     if wanted.is_generated and generated.is_newer(installed_version(scope)):
-        return "newer" if name == RUNTIME_FILE or generated.is_intact(found.data) else "edited"
-    return "outdated" if is_as_installed(scope, name, found.data) else "edited"
+        if name == RUNTIME_FILE or generated.is_intact(data):
+            return "newer"
+        return "edited"
+    if is_as_installed(scope, name, data):
+        return "outdated"
+    return "edited"
 
 
 def survey_files(scope: Scope, command: TemplateCommand) -> dict[str, State]:
     """The state of each file that a handler needs."""
-    name = command.template
     if command.is_old:
         return _survey_format_1(scope, command)
+    name = command.template
     expected = expected_files(scope, name)
-    states = {file: state_of(scope, file, wanted) for file, wanted in expected.items()}
-    script = generated.script_name(name)
-    known = scope.recorded_digests
-    for file in [script, *(file for file in known if file.startswith(f"{name}/"))]:
-        if file not in expected:  # the source of a teammate's own template is not here
-            states[file] = _state_by_digest(scope, file)
-    has_record = any(file.startswith(f"{name}/") for file in known)
-    for file, state in states.items():
-        is_new_in_source = has_record and not expected.get(file, File(b"")).is_generated and file not in known
-        if state == "missing" and (is_new_in_source or file in generated.GIT_FILES):
+    recorded = in_template_folder(name, scope.recorded_digests)
+    states: dict[str, State] = {}
+    for file, wanted in expected.items():
+        states[file] = state_of(scope, file, wanted)
+        if states[file] == "missing" and _can_run_without(file, wanted, recorded):
             states[file] = "outdated"
-        elif state == "outdated" and file == RUNTIME_FILE and installed_version(scope) == __version__:
-            states[file] = "edited"  # by someone who has made its digest fit
+    for file in [generated.script_name(name), *recorded]:
+        if file not in expected:  # The source of a teammate's own template is not here.
+            states[file] = _state_by_digest(scope, file)
+    if states.get(RUNTIME_FILE) == "outdated" and installed_version(scope) == __version__:
+        states[RUNTIME_FILE] = "edited"  # By someone who has made its digest fit.
     return states
+
+
+def _can_run_without(name: str, file: File, recorded: list[str]) -> bool:
+    """Whether the file is only for git, or has been added to the template since installation."""
+    if name in generated.GIT_FILES:
+        return True
+    return bool(recorded) and not file.is_generated and name not in recorded
 
 
 def _survey_format_1(scope: Scope, command: TemplateCommand) -> dict[str, State]:
     script = command.script.relative_to(scope.own_folder).as_posix()
-    files = scope.recorded_templates.get(command.template, {}).get("files")
-    if files is None and (BUILT_IN / command.template).is_dir():
-        files = _format_1_imports(scope, script)
-    elif files is None:
-        expected = expected_files(scope, command.template)
-        files = [name.partition("/")[2] for name, file in expected.items() if not file.is_generated]
-    return {file: _state_by_digest(scope, file) for file in [*(files or ()), script]}
+    files = _format_1_files(scope, command.template, script)
+    return {file: _state_by_digest(scope, file) for file in [*files, script]}
+
+
+def _format_1_files(scope: Scope, template: str, script: str) -> list[str]:
+    recorded = scope.recorded_templates.get(template, {}).get("files")
+    if recorded is not None:
+        return recorded
+    if (BUILT_IN / template).is_dir():
+        return _format_1_imports(scope, script)
+    expected = expected_files(scope, template)
+    return [name.partition("/")[2] for name, file in expected.items() if not file.is_generated]
 
 
 def _format_1_imports(scope: Scope, script: str) -> list[str]:
     """The modules that a built-in script of format 1 needs, where no record lists them."""
     files = [script]
-    for file in files:
+    for file in files:  # The list grows while it is read.
         for module, names in _IMPORT.findall(scope.files.text(scope.own_folder / file) or ""):
             stem = module.replace(".", "/")
-            candidates = [f"{stem}.py", *(f"{stem}/{name.strip()}.py" for name in names.split(","))]
-            files += [each for each in candidates if each in format_1_digests() and each not in files]
+            submodules = [f"{stem}/{name.strip()}.py" for name in names.split(",")]
+            for candidate in [f"{stem}.py", *submodules]:
+                if candidate in format_1_digests() and candidate not in files:
+                    files.append(candidate)
     return files
 
 
 def _state_by_digest(scope: Scope, name: str) -> State:
-    found = scope.files.read(scope.own_folder / name)
-    if not found:
+    content = scope.files.read(scope.own_folder / name)
+    if not content:
         return "missing"
-    is_known = name.endswith(SCRIPT_SUFFIX) or name in scope.recorded_digests or name in format_1_digests()
-    return "edited" if is_known and not is_as_installed(scope, name, found.data) else "current"
+    if _has_known_digest(scope, name) and not is_as_installed(scope, name, content.data):
+        return "edited"
+    return "current"
+
+
+def _has_known_digest(scope: Scope, name: str) -> bool:
+    if name.endswith(SCRIPT_SUFFIX):  # It carries its own.
+        return True
+    return name in scope.recorded_digests or name in format_1_digests()
 
 
 def _is_damaged(name: str, data: bytes) -> bool:
-    if b"\n<<<<<<< " in b"\n" + data:
+    has_merge_conflict = b"\n<<<<<<< " in b"\n" + data
+    if has_merge_conflict:
         return True
     if name == RUNTIME_FILE:
-        # It has lost its start or its end, or has been given Windows line ends.
-        return not generated.version_of(data) or generated.LAST_LINE.encode() not in data or not _compiles(data)
+        # It may have lost its start or its end, or have been given Windows line ends.
+        is_whole = generated.version_of(data) and generated.LAST_LINE.encode() in data
+        return not is_whole or not _compiles(data)
     if name in generated.GIT_FILES:
         return False
-    return not data.strip() or (name.endswith(SCRIPT_SUFFIX) and b"exec " not in data)
+    if name.endswith(SCRIPT_SUFFIX):
+        return b"exec " not in data
+    return not data.strip()
 
 
 def _compiles(runtime: bytes) -> bool:
@@ -164,7 +198,7 @@ def _compiles(runtime: bytes) -> bool:
 
 
 def is_as_installed(scope: Scope, name: str, data: bytes) -> bool:
-    """Whether some version of claude-hooks wrote this, so that nothing is lost if it is replaced."""
+    """Whether some version of claude-hooks wrote this, so that replacing it loses nothing."""
     if generated.is_intact(data) or digest(data) in format_1_digests().get(name, ()):
         return True
     return scope.recorded_digests.get(name) == digest(data)
@@ -172,12 +206,21 @@ def is_as_installed(scope: Scope, name: str, data: bytes) -> bool:
 
 @cache
 def format_1_digests() -> dict[str, set[str]]:
-    """Of each file that release 0.1.0 could install. They tell its files from the user's where the record is lost."""
+    """The digests of each file that release 0.1.0 could install.
+
+    They tell its files from the user's where the record is lost.
+    """
+    table = Path(__file__).with_name("format_1_files.tsv").read_text(encoding="utf-8")
     digests: dict[str, set[str]] = {}
-    for line in Path(__file__).with_name("format_1_files.tsv").read_text(encoding="utf-8").splitlines():
-        name, known = line.split("\t")
-        digests.setdefault(name, set()).add(known)
+    for line in table.splitlines():
+        name, file_digest = line.split("\t")
+        digests.setdefault(name, set()).add(file_digest)
     return digests
+
+
+def in_template_folder(template: str, names: Iterable[str]) -> list[str]:
+    """Those of the names that lie in a template's own folder."""
+    return [name for name in names if name.startswith(f"{template}/")]
 
 
 def names_below(scope: Scope, folder: str) -> list[str]:

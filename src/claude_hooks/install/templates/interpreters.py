@@ -12,29 +12,31 @@ from claude_hooks.settings.places import Places
 
 _NAMES = ("python3", "python", "py", *(f"python3.{minor}" for minor in range(9, 30)))
 _SECONDS = 10
+_VERSION_TEST = "import sys; sys.exit(sys.version_info < (3, 9))"
 
 
 def missing_interpreter(scope: Scope, template: str) -> str | None:
     """The program that runs the script of a user's own template, if PATH lacks it."""
     script = scope.files.text(scope.own_folder / script_name(template)) or ""
-    found = re.search(r"&& exec /usr/bin/env (?:-S )?([\w.+-]+) ", script)
+    match = re.search(r"&& exec /usr/bin/env (?:-S )?([\w.+-]+) ", script)
     machine = scope.places.machine
-    if found and not on_path(found[1], machine.env, machine.platform):
-        return found[1]
+    if match and not on_path(match[1], machine.env, machine.platform):
+        return match[1]
     return None
 
 
 def python_name(places: Places) -> str | None:
-    """The first name under which PATH has Python 3.9 or later. It looks where the runtime's start.sh does."""
-    env, platform = places.machine.env, places.machine.platform
+    """The first name under which PATH has Python 3.9 or later, searched as in start.sh."""
+    env = places.machine.env
+    platform = places.machine.platform
     for name in _NAMES:
         for folder in path_folders(env):
-            found = on_path(name, {"PATH": folder}, platform)
-            if not found:
+            python = on_path(name, {"PATH": folder}, platform)
+            if not python:
                 continue
             others = [other for other in path_folders(env) if other != folder]
             # One that the project supplies is taken on trust, since it must not be run.
-            if not outside_program(places, name, not_in=others) or _is_new_enough(places, found):
+            if not outside_program(places, name, not_in=others) or _is_new_enough(places, python):
                 return name
     return None
 
@@ -42,10 +44,15 @@ def python_name(places: Places) -> str | None:
 def _is_new_enough(places: Places, python: str) -> bool:
     if os.path.realpath(python) == os.path.realpath(sys.executable):
         return True
-    command = [python, "-I", "-S", "-c", "import sys; sys.exit(sys.version_info < (3, 9))"]
+    command = [python, "-I", "-S", "-c", _VERSION_TEST]
     try:
         done = subprocess.run(
-            command, cwd=places.project.anchor, env=places.machine.env, input=b"", capture_output=True, timeout=_SECONDS
+            command,
+            cwd=places.project.anchor,
+            env=places.machine.env,
+            input=b"",
+            capture_output=True,
+            timeout=_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired):
         return False

@@ -14,9 +14,12 @@ def note_log_folder(editor: Editor, template: str) -> None:
         return
     name = _FOLDER_NAMES[template]
     option = editor.source_of(template).options["folder"]
-    commands = filter(None, map(editor.command_of, editor.hooks))
-    chosen = {option.value_in(command.arguments) for command in commands if command.template == template}
-    for folder in sorted(chosen):
+    folders = set()
+    for hook in editor.hooks:
+        command = editor.command_of(hook)
+        if command and command.template == template:
+            folders.add(option.value_in(command.arguments))
+    for folder in sorted(folders):
         if folder:
             editor.plan.notes.append(f"{template} writes to {Path(folder, name)}")
         else:
@@ -24,17 +27,22 @@ def note_log_folder(editor: Editor, template: str) -> None:
 
 
 def _note_default_folder(editor: Editor, template: str, name: str) -> None:
-    plan, places = editor.plan, editor.places
+    plan = editor.plan
+    places = editor.places
     if not places.machine.state_dir:
-        plan.warnings.append(f"HOME is not set, so {template} may have nowhere to write; choose with --set folder=")
+        plan.warnings.append(
+            f"HOME is not set, so {template} may have nowhere to write; choose with --set folder="
+        )
         return
-    folder = places.show(places.machine.state_dir / project_state(str(places.project)) / name)
-    others = ", and for other projects to folders beside this one's" if editor.layer == "user" else ""
-    plan.notes.append(f"{template} writes to {folder}{others}")
+    folder = places.machine.state_dir / project_state(str(places.project)) / name
+    note = f"{template} writes to {places.show(folder)}"
+    if editor.layer == "user":
+        note += ", and for other projects to folders beside this one's"
+    plan.notes.append(note)
     # Release 0.1.0 wrote into the project. What it left is the user's to keep or delete.
     earlier = places.project / ".claude" / name
     if any(earlier.glob("*.jsonl")):
         plan.warnings.append(
-            f"{places.show(earlier)} still holds earlier records, which a package or image of this project "
-            "could take in. Move that folder out of the project, or delete it"
+            f"{places.show(earlier)} still holds earlier records, which a package or image of "
+            "this project could take in. Move that folder out of the project, or delete it"
         )

@@ -7,13 +7,15 @@ _PLACEHOLDER = r"\{([\w-]+)\}"
 
 
 def filled(pattern: str, texts: Mapping[str, str]) -> str:
-    return re.sub(_PLACEHOLDER, lambda found: texts.get(found[1], found[0]), pattern).strip()
+    return re.sub(_PLACEHOLDER, lambda match: texts.get(match[1], match[0]), pattern).strip()
 
 
 def texts_in(prompt: str, pattern: str, options: Collection[str]) -> dict[str, str] | None:
     """The text of each option, if the prompt is this pattern filled in."""
     pieces = re.split(_PLACEHOLDER, pattern.strip())
-    names, regex = [], re.escape(pieces[0])
+    names = []
+    regex = re.escape(pieces[0])
+    # After the first piece, the names of placeholders and literal texts alternate.
     for name, literal in zip(pieces[1::2], pieces[2::2], strict=True):
         if name in options:
             names.append(name)
@@ -25,6 +27,6 @@ def texts_in(prompt: str, pattern: str, options: Collection[str]) -> dict[str, s
         return None
     # An empty option at either end took the space beside it away.
     for padded in (prompt, f"{prompt} ", f" {prompt}", f"{prompt}\n"):
-        if found := re.fullmatch(regex, padded, re.DOTALL):
-            return dict(zip(names, found.groups(), strict=True))
+        if match := re.fullmatch(regex, padded, re.DOTALL):
+            return dict(zip(names, match.groups(), strict=True))
     return None

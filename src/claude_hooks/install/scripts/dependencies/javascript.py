@@ -4,38 +4,32 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from claude_hooks.install.scripts.dependencies.path_expressions import PathExpressions
+from claude_hooks.install.scripts.dependencies.path_expressions import (
+    PathExpressions,
+    function_called_with,
+)
 from claude_hooks.install.scripts.dependencies.references import Reference
 from claude_hooks.shell import Syntax
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
 # A regex, because the JavaScript grammar loses its way in TypeScript.
-_RELATIVE_IMPORT = re.compile(r"""\b(?:from|import|require)\s*(?:\(\s*)?["'`](\.\.?(?:/[^"'`\n]*)?)["'`]""")
+_RELATIVE_IMPORT = re.compile(
+    r"""\b(?:from|import|require)\s*(?:\(\s*)?["'`](\.\.?(?:/[^"'`\n]*)?)["'`]"""
+)
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|\* ).*")
 _IMPLIED_SUFFIXES = (".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".json")
 _TYPESCRIPT_SOURCES = {".js": ".ts", ".mjs": ".mts", ".cjs": ".cts"}
 
 
 def references(file: Path, text: str) -> Iterator[Reference]:
-    for found in _RELATIVE_IMPORT.finditer(_COMMENT_LINE.sub("", text)):
-        yield from _module_file(Path(os.path.normpath(file.parent / found[1])))
+    for match in _RELATIVE_IMPORT.finditer(_COMMENT_LINE.sub("", text)):
+        yield from _module_file(Path(os.path.normpath(file.parent / match[1])))
     syntax = Syntax(text, "javascript")
     for node, path in PathExpressions(syntax, file).paths():
-        if _is_imported(syntax, node):
+        if function_called_with(syntax, node) in ("require", "import"):
             yield from _module_file(path)
         else:
             yield Reference(path, is_import=False)
-
-
-def _is_imported(syntax: Syntax, argument: "Node") -> bool:
-    call = argument.parent.parent if argument.parent else None
-    if call is None or call.type != "call_expression":
-        return False
-    return syntax.word(call.children[0]).text in ("require", "import")
 
 
 def _module_file(named: Path) -> Iterator[Reference]:

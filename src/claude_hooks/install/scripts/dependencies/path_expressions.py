@@ -1,6 +1,7 @@
-"""The paths that Python or JavaScript code builds from its own location, as in `Path(__file__).parent / "a.py"`.
+"""The paths that Python or JavaScript code builds from its own location.
 
-The two grammars name their nodes differently, but build them alike, so one evaluator serves both.
+An example is `Path(__file__).parent / "a.py"`. The two grammars name their nodes differently, but
+build them alike, so one evaluator serves both.
 """
 
 from collections.abc import Iterator
@@ -23,11 +24,29 @@ _OWN_LOCATIONS = {
     "import.meta.dir": OWN_FILE + PARENT,
 }
 _JOINING_FUNCTIONS = ("join", "resolve", "Path", "PurePath")
-_CONVERTING_FUNCTIONS = ("str", "abspath", "realpath", "normpath", "normalize", "fspath", "fileURLToPath")
+_CONVERTING_FUNCTIONS = (
+    "str",
+    "abspath",
+    "realpath",
+    "normpath",
+    "normalize",
+    "fspath",
+    "fileURLToPath",
+)
 _JOINING_METHODS = ("joinpath", "resolve", "absolute", "as_posix")
 _CALLS = ("call", "call_expression", "new_expression")
 _MEMBERS = ("attribute", "member_expression")
+_WRAPPERS = ("parenthesized_expression", "interpolation", "template_substitution")
+_PATH_FUNCTIONS = (
+    *_JOINING_FUNCTIONS,
+    *_CONVERTING_FUNCTIONS,
+    *_JOINING_METHODS,
+    "with_name",
+    "dirname",
+    "URL",
+)
 _DEEPEST_EXPRESSION = 50
+_LONGEST_PATH = 4096
 
 
 class PathExpressions:
@@ -67,7 +86,7 @@ class PathExpressions:
             return self._variables.get(self._text(node))
         if node.type in ("string", "template_string"):
             return self._string(node, depth)
-        if node.type in ("parenthesized_expression", "interpolation", "template_substitution") and node.named_children:
+        if node.type in _WRAPPERS and node.named_children:
             return self._value(node.named_children[0], depth)
         if node.type in ("binary_operator", "binary_expression"):
             return self._operation(node, depth)
@@ -92,7 +111,9 @@ class PathExpressions:
         separator = {"/": "/", "+": ""}.get(self._text(node.child_by_field_name("operator")))
         if separator is None:
             return None
-        return _joined(separator, [self._value(node.child_by_field_name(side), depth) for side in ("left", "right")])
+        left = self._value(node.child_by_field_name("left"), depth)
+        right = self._value(node.child_by_field_name("right"), depth)
+        return _joined(separator, [left, right])
 
     def _member(self, node: "Node", depth: int) -> str | None:
         text = self._text(node)
@@ -108,10 +129,13 @@ class PathExpressions:
     def _ancestor(self, node: "Node", depth: int) -> str | None:
         """As in `path.parents[1]`."""
         parents = node.child_by_field_name("value")
-        index = self._text(node.child_by_field_name("subscript"))
-        if parents is None or not self._text(parents).endswith(".parents") or not index.isdecimal() or len(index) > 2:
+        if parents is None or not self._text(parents).endswith(".parents"):
             return None
-        return _joined("", [self._value(parents.child_by_field_name("object"), depth), PARENT * (int(index) + 1)])
+        index = self._text(node.child_by_field_name("subscript"))
+        if not index.isdecimal() or len(index) > 2:
+            return None
+        path = self._value(parents.child_by_field_name("object"), depth)
+        return _joined("", [path, PARENT * (int(index) + 1)])
 
     def _call(self, node: "Node", depth: int) -> str | None:
         function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
@@ -119,20 +143,36 @@ class PathExpressions:
         if function is None or argument_list is None:
             return None
         name = self._text(function).rpartition(".")[2]
-        if name not in (*_JOINING_FUNCTIONS, *_CONVERTING_FUNCTIONS, *_JOINING_METHODS, "with_name", "dirname", "URL"):
+        if name not in _PATH_FUNCTIONS:
             return None
-        arguments = [self._value(child, depth) for child in argument_list.named_children if child.type != "comment"]
+        children = [child for child in argument_list.named_children if child.type != "comment"]
+        arguments = [self._value(child, depth) for child in children]
         owner = self._value(function.child_by_field_name("object"), depth)
-        if owner is not None and name in _JOINING_METHODS:
-            return _joined("/", [owner, *arguments])
-        if name == "with_name":
-            return _joined("/", [owner, "..", *arguments])
-        if name == "dirname":
-            return _joined("", [*arguments, PARENT])
-        if name == "URL" and len(arguments) == 2:
-            relative, base = arguments
-            return _joined("/", [base, "..", relative])
-        return _joined("/", arguments)
+        return _result_of_call(name, owner, arguments)
+
+
+def function_called_with(syntax: Syntax, argument: "Node") -> str | None:
+    """The function that gets this node as an argument, as it is written."""
+    if not argument.parent:
+        return None
+    call = argument.parent.parent
+    if call is None or call.type not in ("call", "call_expression"):
+        return None
+    return syntax.word(call.children[0]).text
+
+
+def _result_of_call(name: str, owner: str | None, arguments: list[str | None]) -> str | None:
+    """`owner` is the value of what stands before the dot, if that is known."""
+    if owner is not None and name in _JOINING_METHODS:
+        return _joined("/", [owner, *arguments])
+    if name == "with_name":
+        return _joined("/", [owner, "..", *arguments])
+    if name == "dirname":
+        return _joined("", [*arguments, PARENT])
+    if name == "URL" and len(arguments) == 2:
+        relative, base = arguments
+        return _joined("/", [base, "..", relative])
+    return _joined("/", arguments)
 
 
 def _joined(separator: str, parts: list[str | None]) -> str | None:
@@ -141,6 +181,6 @@ def _joined(separator: str, parts: list[str | None]) -> str | None:
         return None
     joined = separator.join(known)
     # No path is this long, but a text that is doubled line after line would be.
-    if len(joined) > 4096:
+    if len(joined) > _LONGEST_PATH:
         return None
     return joined

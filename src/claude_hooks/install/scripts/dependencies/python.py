@@ -2,24 +2,23 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from claude_hooks.install.scripts.dependencies.path_expressions import PathExpressions
+from claude_hooks.install.scripts.dependencies.path_expressions import (
+    PathExpressions,
+    function_called_with,
+)
 from claude_hooks.install.scripts.dependencies.references import Reference
 from claude_hooks.shell import Syntax
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _PATH_EXTENDERS = ("sys.path.insert", "sys.path.append", "site.addsitedir")
 _IMPORT_FUNCTIONS = ("importlib.import_module", "import_module", "__import__")
 
 
 def references(file: Path, text: str, search_path: list[Path]) -> Iterator[Reference]:
-    """`search_path` is the program's `sys.path`. The folders that this file adds to it are appended."""
+    """`search_path` is the program's `sys.path`. The folders that this file adds are appended."""
     syntax = Syntax(text, "python")
     for node, path in PathExpressions(syntax, file).paths():
-        if _extends_search_path(syntax, node) and path not in search_path:
+        if function_called_with(syntax, node) in _PATH_EXTENDERS and path not in search_path:
             search_path.append(path)
         yield Reference(path, is_import=False)
     for module in _imported_modules(syntax):
@@ -30,11 +29,6 @@ def references(file: Path, text: str, search_path: list[Path]) -> Iterator[Refer
             folders = list(file.parents)[leading_dots - 1 : leading_dots]
         for folder in folders:
             yield from _module_files(folder, name)
-
-
-def _extends_search_path(syntax: Syntax, argument: "Node") -> bool:
-    call = argument.parent.parent if argument.parent else None
-    return call is not None and call.type == "call" and syntax.word(call.children[0]).text in _PATH_EXTENDERS
 
 
 def _imported_modules(syntax: Syntax) -> Iterator[str]:
@@ -50,8 +44,9 @@ def _imported_modules(syntax: Syntax) -> Iterator[str]:
             without_alias = imported.child_by_field_name("name") or imported
             yield prefix + syntax.word(without_alias).text
     for call in syntax.nodes("call"):
-        function, arguments = call.children[0], call.children[-1].named_children
-        if syntax.word(function).text in _IMPORT_FUNCTIONS and arguments and arguments[0].type == "string":
+        function = syntax.word(call.children[0]).text
+        arguments = call.children[-1].named_children
+        if function in _IMPORT_FUNCTIONS and arguments and arguments[0].type == "string":
             yield syntax.word(arguments[0]).text.strip("\"'")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 OWN_FILE = "\0"
-"""Stands for the file that is being read, at the start of a computed path. Its folder is OWN_FILE + PARENT."""
+"""Starts a computed path, for the file that is being read. Its folder is OWN_FILE + PARENT."""
 PARENT = "/.."
 
 

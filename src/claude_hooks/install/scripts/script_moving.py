@@ -14,6 +14,7 @@ from claude_hooks.install.scripts.dependencies.collecting import (
     find_dependencies,
 )
 from claude_hooks.install.scripts.script_copying import copy_script
+from claude_hooks.install.scripts.upward_paths import looks_upward
 from claude_hooks.install.templates.placing import named_scripts
 from claude_hooks.jsontext.edits import Splice, splice
 from claude_hooks.settings.places import SCOPES
@@ -22,10 +23,6 @@ from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Hook
 from claude_hooks.shell import Word
 
-_LOOKS_UPWARD = (
-    r"(?:__file__|import\.meta|dirname|_DIR\b).{0,80}"
-    r"""(?:/\.\.|["']\.\.[/"']|parents\[|parent\.parent)"""
-)
 _FILE_TEST = r"""(?:(?:\[|\btest) +(?:! +)?-[efrsx]|\bcat) +((?:"[^"]*"|'[^']*'|[^\s"';&|])+)"""
 """As in `[ -f x.sh ] && x.sh`, or `cat x.sh >/dev/null && sh x.sh`."""
 _CD_INTO_CLAUDE_FOLDER = r"\bcd [^;&|]*\.claude\b"
@@ -92,9 +89,8 @@ def _why_bound(origin: Editor, hook: Hook, needs: Dependencies) -> str | None:
     for path in needs.left_behind:
         if needs.script.parent in path.parents:
             return f"it uses the folder {path.name} beside it"
-    # The hook works now and must go on working, so a way upward counts even if the readers of
-    # dependencies cannot follow it.
-    if needs.left_behind or re.search(_LOOKS_UPWARD, origin.plan.text(needs.script) or ""):
+    # The hook works now and must go on working, so a guess is reason enough.
+    if needs.left_behind or looks_upward(origin.plan.text(needs.script) or ""):
         return "it finds files above its own folder"
     return None
 

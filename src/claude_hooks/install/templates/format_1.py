@@ -2,9 +2,11 @@
 
 import re
 
+from claude_hooks.files import decode
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.record import Installed, Record
 from claude_hooks.install.scope import Scope
+from claude_hooks.install.scripts.upward_paths import looks_upward
 from claude_hooks.install.templates import generated, inspecting, placing
 from claude_hooks.install.templates.bundles import RUNTIME, Bundle, bundle_of, digest
 from claude_hooks.install.templates.catalogue import Template
@@ -14,10 +16,6 @@ from claude_hooks.settings.source import Hook
 from claude_hooks_runtime.loader import SCRIPT_SUFFIX
 
 _MARKER = re.compile(rb"^(?:#|//) claude-hooks template: .*\n", re.MULTILINE)
-_LOOKS_UPWARD = re.compile(
-    rb"(?:__file__|\$\{?0|BASH_SOURCE|__dirname|import\.meta).{0,80}(?:\.\.|parents\[|parent\.parent)"
-    rb"|dirname.{0,30}dirname"
-)
 _NO_LONGER_RUNS = " It no longer runs; set an option, or write a template, to the same end."
 
 
@@ -85,7 +83,7 @@ def _place_files(
 def _migrate_bundle(
     editor: Editor, hook: Hook, name: str, bundle: Bundle, template: Template | None
 ) -> bool:
-    if any(_LOOKS_UPWARD.search(data) for data in bundle.files.values()):
+    if any(looks_upward(decode(data).text) for data in bundle.files.values()):
         editor.plan.warnings.append(
             f"{name} stays as it is: it finds files above its own folder, "
             "which would be one level deeper now. "

@@ -115,9 +115,7 @@ def _copy_in(editor: Editor, script: Path) -> Path:
             f"another {script.name} is in that folder already, so this one is named {copy.name}"
         )
     if needs.left_behind:
-        names = ", ".join(
-            editor.places.show(path) for path in needs.left_behind[:_MOST_NAMES_SHOWN]
-        )
+        names = ", ".join(map(editor.places.show, needs.left_behind[:_MOST_NAMES_SHOWN]))
         plan.warnings.append(
             f"{script.name} finds {names} from its own folder. Its copy will look from the new one"
         )

@@ -312,3 +312,14 @@ def test_an_own_template_with_an_ignored_folder_and_a_missing_interpreter(world)
     assert "git ignores" not in world.ok("add", "greet").stderr
     assert f"{FOLDER}/greet/lib/words.rb" in new_in_git(world)
     assert rules_found(world) == ["no-interpreter"]
+
+
+def test_an_own_template_that_changes_from_a_prompt_to_a_script(world):
+    manifest = ".claude/hook-templates/check/template.toml"
+    world.write(manifest, 'description = "Check"\nprompt = "Is it done?"\n[events.Stop]\n')
+    world.ok("add", "check")
+    world.write(manifest, 'description = "Check"\nscript = "check.sh"\n[events.Stop]\n')
+    world.write(".claude/hook-templates/check/check.sh", "#!/bin/sh\nexit 0\n")
+    world.ok("add", "check")
+    [entry] = world.json("list")["handlers"]
+    assert (entry["handler"]["type"], "prompt" in entry["handler"]) == ("command", False)

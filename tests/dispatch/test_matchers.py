@@ -80,7 +80,7 @@ def test_any_number_of_catastrophic_regexes_share_one_budget():
         ("PreToolUse", r"\ABash\Z", "foreign-regex", "^Bash$"),
         ("PreToolUse", "Bash, mcp__x__.*", "comma-in-regex", "Bash|mcp__x__.*"),
         ("PreToolUse", "mcp__github", "bare-mcp-server", "mcp__github__.*"),
-        ("PreToolUse", "Wirte", "near-miss", "Write"),
+        ("PreToolUse", "Wirte", "misspelt", "Write"),
         ("PreToolUse", "MultiEdit", "former-tool", "Edit"),
         ("PreToolUse", "Edit Write", "impossible-name", "Edit|Write"),
         ("PreToolUse", r"Edit\|Write", "impossible-name", "Edit|Write"),
@@ -91,7 +91,7 @@ def test_any_number_of_catastrophic_regexes_share_one_budget():
         ("SessionStart", "start-up", "unknown-value", "startup"),
         ("SessionStart", "Bash.*", "unknown-value", None),
         ("StopFailure", "rate_limit,overloaded", "comma-in-regex", "rate_limit|overloaded"),
-        ("Notification", "permission-prompt", "near-miss", "permission_prompt"),
+        ("Notification", "permission-prompt", "misspelt", "permission_prompt"),
     ],
 )
 def test_never_fires(event, matcher, kind, suggestion):

@@ -15,8 +15,9 @@ from claude_hooks.errors import UsageError
 from claude_hooks.install.editor import Editor, writable_source
 from claude_hooks.install.scripts.own_hooks import add_handler, own_action, script_handler
 from claude_hooks.install.templates import catalogue
-from claude_hooks.install.templates.adding import Request, add_template
+from claude_hooks.install.templates.adding import add_template
 from claude_hooks.install.templates.options import parse_settings
+from claude_hooks.install.templates.request import Request
 from claude_hooks.operations import finish_adding
 from claude_hooks.report import terminal
 from claude_hooks.report.hooks import how_to_try, way_out

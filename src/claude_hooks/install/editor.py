@@ -10,7 +10,7 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import CommandError
 from claude_hooks.files import has_hard_link
 from claude_hooks.install import git
-from claude_hooks.install.positions import HOOKS, HookState, Position, is_disabled
+from claude_hooks.install.positions import HOOKS, HookState, Position
 from claude_hooks.install.removal import removal_edits, without_whitespace
 from claude_hooks.install.scope import Scope
 from claude_hooks.jsontext.document import JsonPath, lookup
@@ -117,7 +117,7 @@ class Editor(Scope):
         """Wherever the hook is kept, and even in a file that the client drops."""
         if handler == hook.handler:
             return
-        if not is_disabled(hook):
+        if not hook.is_disabled:
             self.edit(*_field_edits(hook, handler))
             return
         stored = self.record.disabled[hook.id]

@@ -8,7 +8,6 @@ from claude_hooks.errors import CommandError
 from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
 from claude_hooks.install.naming import ScopedHook, disambiguate, names_of
-from claude_hooks.install.positions import is_disabled
 from claude_hooks.install.scope import Scope, readable_scopes, takes_only_deferred_work
 from claude_hooks.install.templates import format_1, generated
 from claude_hooks.install.templates.placing import clear_unused
@@ -112,8 +111,8 @@ def _deferred_handlers(scope: Scope, hook: Hook) -> list[Hook]:
 
 def remove(editor: Editor, hooks: list[Hook], and_leftovers: bool = False) -> list[Hook]:
     templates = set(filter(None, map(editor.template_of, hooks)))
-    editor.take_out([hook for hook in hooks if not is_disabled(hook)])
-    for hook in filter(is_disabled, hooks):
+    editor.take_out([hook for hook in hooks if not hook.is_disabled])
+    for hook in [hook for hook in hooks if hook.is_disabled]:
         del editor.record.disabled[hook.id]
     format_1.clear_old_files(editor)
     clear_unused(editor, only=None if and_leftovers else templates)
@@ -123,7 +122,7 @@ def remove(editor: Editor, hooks: list[Hook], and_leftovers: bool = False) -> li
 
 def disable(editor: Editor, hooks: list[Hook]) -> list[Hook]:
     """The client has no switch for one hook, so it moves to the record of its own scope."""
-    active = [hook for hook in hooks if not is_disabled(hook)]
+    active = [hook for hook in hooks if not hook.is_disabled]
     # From the end, so that the paths of the others hold.
     for hook in sorted(active, key=lambda hook: editor.source.span(hook.path), reverse=True):
         editor.stash(hook, _free_id(editor, hook))
@@ -156,7 +155,7 @@ def _free_id(editor: Editor, hook: Hook) -> str:
 
 
 def enable(editor: Editor, hooks: list[Hook]) -> list[Hook]:
-    disabled = [hook for hook in hooks if is_disabled(hook)]
+    disabled = [hook for hook in hooks if hook.is_disabled]
     editor.put_back(disabled)
     editor.save(record_last=True)
     return disabled

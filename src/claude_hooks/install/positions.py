@@ -28,10 +28,6 @@ class HookState(Enum):
                 return cls.MALFORMED
 
 
-def is_disabled(hook: Hook) -> bool:
-    return HookState.of(hook) is HookState.DISABLED
-
-
 class Position(NamedTuple):
     """The index of a handler, and of each part around it, among its siblings. None if unknown."""
 

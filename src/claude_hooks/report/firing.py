@@ -26,7 +26,7 @@ def hook_json(hook: Hook) -> dict[str, Any]:
         "layer": hook.source.layer,
         "name": hook.source.name or None,
         "file": str(hook.source.path),
-        "line": hook.line if hook.path else None,
+        "line": None if hook.is_disabled else hook.line,
         "matcher": hook.matcher,
         "handler": hook.handler,
         "enabled": bool(hook.path),
@@ -63,7 +63,7 @@ def describe_call(event: Event, payload: Payload) -> str:
 def say_hook(places: Places, label: Styled, hook: Hook) -> None:
     secrets.track(hook.handler)  # A disabled hook is in no settings file.
     where = places.show(hook.source.path)
-    if hook.path:
+    if not hook.is_disabled:
         where += f":{hook.line}"
     padded_label = label._replace(text=f"  {label.text}".ljust(len(INDENT)))
     say(padded_label, one_line(hook.action, width=110))

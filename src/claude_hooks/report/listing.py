@@ -47,7 +47,7 @@ class _Cells(NamedTuple):
 def as_json(row: Row) -> dict[str, Any]:
     source = row.hook.source
     file = source.path
-    if not row.hook.path:
+    if row.hook.is_disabled:
         # A disabled hook is kept in the record.
         file = record_path(source.layer, source.path.parent)
     return hook_json(row.hook) | {

@@ -182,6 +182,11 @@ class Hook(NamedTuple):
         return self.group.get("matcher")
 
     @property
+    def is_disabled(self) -> bool:
+        """Such a hook is kept in the record, and so has no path in the settings."""
+        return not self.path
+
+    @property
     def group_path(self) -> JsonPath:
         if self.group is self.handler:
             return self.path  # The handler stands where a group should.

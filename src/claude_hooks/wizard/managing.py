@@ -43,7 +43,7 @@ def _ask_hooks(scopes: list[Scope]) -> list[str]:
 
 def _label(scope: Scope, hook: Hook, event_width: int) -> str:
     label = f"{hook.event:<{event_width}}  {scope.layer:<7}  "
-    if not hook.path:
+    if hook.is_disabled:
         label += "(disabled) "
     label += scope.template_of(hook) or short_action(hook, width=40)
     if hook.matcher:
@@ -58,7 +58,7 @@ def _destinations(plan: Plan, hooks: list[Hook]) -> list[str]:
 
 
 def _ask_verb(hooks: list[Hook], has_destination: bool) -> str:
-    disabled = [hook for hook in hooks if not hook.path]
+    disabled = [hook for hook in hooks if hook.is_disabled]
     labels = {}
     if len(disabled) < len(hooks):
         labels["disable"] = "Switch off, and keep"

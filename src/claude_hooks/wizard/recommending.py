@@ -5,8 +5,9 @@ from typing import Any
 
 from claude_hooks.changes.plan import Plan
 from claude_hooks.install.editor import Editor, writable_source
-from claude_hooks.install.templates.adding import Request, add_template
+from claude_hooks.install.templates.adding import add_template
 from claude_hooks.install.templates.catalogue import Template
+from claude_hooks.install.templates.request import Request
 from claude_hooks.operations import finish_adding
 from claude_hooks.report.terminal import Styled, one_line, say, say_table
 from claude_hooks.settings.setup import Setup

@@ -11,8 +11,6 @@ from claude_hooks.dispatch.answers.problems import find_problems
 from claude_hooks.dispatch.running.processes import Result
 from claude_hooks.spec.event import Event
 
-__all__ = ["Answer", "interpret"]
-
 # With this as its first line of output, a handler sends itself to the background.
 _ASYNC_LINE = r'\s*\{\s*"async"\s*:\s*true\b[^\n]*'
 

@@ -55,7 +55,7 @@ class AnswerProblem(NamedTuple):
     message: str
     field: str = ""
     """The field of the answer that has no effect, if it is about one."""
-    meant_field: str | None = None
+    suggested_field: str | None = None
     """The field that this may be a misspelling of."""
 
 
@@ -193,4 +193,4 @@ def _foreign_field(event: str, name: str, known: list[str]) -> AnswerProblem:
     suggestion = closest(name, known, cutoff=0.8)
     if suggestion:
         message += f'; did you mean "{suggestion}"?'
-    return AnswerProblem("unknown-field", message, field=name, meant_field=suggestion)
+    return AnswerProblem("unknown-field", message, field=name, suggested_field=suggestion)

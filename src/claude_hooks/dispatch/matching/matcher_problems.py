@@ -20,7 +20,7 @@ Kind = Literal[
     "comma-in-regex",
     "bare-mcp-server",
     "unknown-value",
-    "near-miss",
+    "misspelt",
     "former-tool",
     "impossible-name",
 ]
@@ -174,7 +174,7 @@ def _misspelt_name(event: Event, name: str) -> MatcherProblem | None:
     if not spelling:
         return None
     reason = f'"{name}" is no known {event.subject}, but is close to "{spelling}"'
-    return MatcherProblem("near-miss", reason, spelling)
+    return MatcherProblem("misspelt", reason, spelling)
 
 
 def _wrong_syntax(event: Event, matcher: str) -> MatcherProblem | None:

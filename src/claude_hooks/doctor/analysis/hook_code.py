@@ -11,7 +11,6 @@ from claude_hooks import shell
 from claude_hooks.doctor.analysis.code import Code, Command, Script
 from claude_hooks.doctor.analysis.reading.facts import Construct, ConstructKind, Context, Facts
 from claude_hooks.doctor.analysis.script_lookup import intended_script
-from claude_hooks.doctor.analysis.script_lookup import respell as respell
 from claude_hooks.doctor.problem import Location
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.files import Files, Unreadable, decode

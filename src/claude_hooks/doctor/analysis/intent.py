@@ -47,14 +47,14 @@ _LOOKS_FOR_A_MARKER = r"-[ef] |exists|environ|\.env\b"
 
 def message_of(step: Exit) -> str:
     """The plain text that its branch prints first."""
-    return " ".join(output.value.text for output in step.said if not output.is_json).strip()
+    return " ".join(output.value.text for output in step.outputs if not output.is_json).strip()
 
 
 def means_to_refuse(use: Use, step: Exit) -> bool:
     """Whether an exit with a code other than 0 or 2 is a verdict, and not the hook's own error."""
     if step.context.is_rescue or step.context.exit_lost:
         return False
-    if any(output.is_json for output in step.said):
+    if any(output.is_json for output in step.outputs):
         return False
     message = message_of(step)
     if _is_worded_as_refusal(message):
@@ -100,7 +100,7 @@ def _deciding_branch(use: Use, step: Exit) -> Branch | None:
     if step.context.branches:
         return step.context.branches[-1]
     position = use.facts.exits.index(step)
-    if position == 0 or not step.said:
+    if position == 0 or not step.outputs:
         return None
     previous = use.facts.exits[position - 1]
     if previous.code != 0 or not previous.context.branches:

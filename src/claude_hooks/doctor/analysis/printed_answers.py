@@ -10,7 +10,7 @@ from claude_hooks.spec.events import EVENTS
 from claude_hooks.wording import word_set
 
 if TYPE_CHECKING:
-    from claude_hooks.dispatch.answers.meaning import Answer
+    from claude_hooks.dispatch.answers.answer import Answer
     from claude_hooks.dispatch.answers.output import AnswerProblem
 
 _TEXT_FIELDS = word_set(
@@ -102,7 +102,7 @@ def answer_problem(answer: "Answer") -> "AnswerProblem | None":
 
 
 def _is_instruction(problem: "AnswerProblem") -> bool:
-    if problem.meant_field is not None:
+    if problem.suggested_field is not None:
         return True
     return bool(re.search(_INSTRUCTIVE_NAME, problem.field.lower()))
 

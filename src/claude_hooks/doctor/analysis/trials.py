@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_hooks.dispatch.answers.meaning import Answer
+from claude_hooks.dispatch.answers.answer import Answer
 from claude_hooks.dispatch.answers.output import AnswerProblem
 from claude_hooks.dispatch.answers.verdict import try_hooks
 from claude_hooks.dispatch.running.processes import Result
@@ -28,7 +28,7 @@ class Run(NamedTuple):
     result: Result
     answer: Answer
 
-    def miss(self, *kinds: str) -> AnswerProblem | None:
+    def problem(self, *kinds: str) -> AnswerProblem | None:
         """The first problem of the answer that is of one of these kinds."""
         return next((problem for problem in self.answer.problems if problem.kind in kinds), None)
 

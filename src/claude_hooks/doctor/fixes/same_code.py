@@ -154,7 +154,7 @@ def _value(launch: Launch, word: shell.Word) -> str:
 def _is_same_script(old: Script, new: Script) -> bool:
     if old.text == new.text:
         return True
-    needs_bash = any(kind.endswith("bashism") for kind, _ in old.facts.constructs)
+    needs_bash = any(kind in ("bashism", "fatal-bashism") for kind, _ in old.facts.constructs)
     checks_its_shell = "BASH_VERSION" in old.text
     may_change_shebang = needs_bash and not checks_its_shell
     if old.shebang and old.shebang.strip() != new.shebang.strip() and not may_change_shebang:

@@ -3,7 +3,6 @@
 from claude_hooks.dispatch.matching.matcher_problems import why_never_fires
 from claude_hooks.errors import CommandError
 from claude_hooks.install.editor import Editor, group_of
-from claude_hooks.install.positions import is_disabled
 from claude_hooks.install.scope import takes_only_deferred_work
 from claude_hooks.install.templates import format_1, updating
 from claude_hooks.install.templates.catalogue import Template
@@ -21,8 +20,6 @@ from claude_hooks.spec.event import Event
 from claude_hooks.spec.events import EVENTS
 from claude_hooks_runtime.hook import DEFERRED_ONLY
 from claude_hooks_runtime.loader import RUNTIME_FILE
-
-__all__ = ["Request", "add_template", "check_matcher"]
 
 
 def add_template(editor: Editor, request: Request) -> list[Hook]:
@@ -43,7 +40,7 @@ def add_template(editor: Editor, request: Request) -> list[Hook]:
     events = events + _register_for_deferred_work(editor, template, events)
     _install_files(editor, template)
     hooks = hooks_of(editor, template.name)
-    return [hook for hook in hooks if hook.event in events and not is_disabled(hook)]
+    return [hook for hook in hooks if hook.event in events and not hook.is_disabled]
 
 
 def _update_what_is_installed(editor: Editor, template: Template) -> None:
@@ -138,7 +135,7 @@ def _enable_handlers(editor: Editor, template: Template, event: str) -> list[Hoo
     def handlers() -> list[Hook]:
         return [hook for hook in hooks_of(editor, template.name) if hook.event == event]
 
-    editor.put_back([hook for hook in handlers() if is_disabled(hook)])
+    editor.put_back([hook for hook in handlers() if hook.is_disabled])
     return [hook for hook in handlers() if not hook.dropped_by]
 
 

@@ -12,6 +12,9 @@ from claude_hooks.install.templates.catalogue import Template
 from claude_hooks.install.templates.commands import TemplateCommand, quote_for_powershell
 from claude_hooks.install.templates.interpreters import python_name
 
+# A template of the user's own may have had a prompt before it got a script.
+_REPLACED_FIELDS = ("type", "args", "prompt")
+
 
 def with_command(
     scope: Scope, handler: Mapping[str, Any], command: TemplateCommand, template: Template | None
@@ -26,7 +29,7 @@ def with_command(
         word = command.script_word
     else:
         word = scope.word_for(script)
-    fields = {key: value for key, value in handler.items() if key != "args"}
+    fields = {key: value for key, value in handler.items() if key not in _REPLACED_FIELDS}
     return {"type": "command", **fields, "command": command.text(word)}
 
 

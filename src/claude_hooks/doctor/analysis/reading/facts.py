@@ -102,6 +102,9 @@ class Branch(NamedTuple):
         return self._replace(start=start, is_negated=True)
 
 
+ExitBarrier = Literal["&", "$(...)", "<(...)", "a subshell", "a pipeline", "a bare except"]
+
+
 class Context(NamedTuple):
     """How a statement is reached, and what it is connected to."""
 
@@ -113,7 +116,7 @@ class Context(NamedTuple):
     stderr: str = "stderr"
     status_lost: str = ""
     """What discards its exit status, as a message would name it: "the pipe". Empty if nothing."""
-    exit_lost: str = ""
+    exit_lost: ExitBarrier | None = None
     """What keeps an exit here from ending the hook, such as "a subshell". Empty if nothing."""
     may_fail: bool = False
     """The code handles its failure."""
@@ -160,7 +163,7 @@ class Exit(NamedTuple):
     span: Span
     context: Context
     code: int | None
-    said: list[Output]
+    outputs: list[Output]
     """What its own branch prints first."""
 
 
@@ -200,11 +203,12 @@ ConstructKind = Literal[
     "bashism",  # bash syntax in an sh script, after which dash carries on
     "cut-at-quote",  # a regex takes the command out of the JSON, and stops at its first quote
     "device",  # one of the hook's own streams is opened by its name, such as /dev/stdin
+    "early-exit",  # the script exits before the event arrives
     "event-as-text",  # a test of the event's text that its JSON cannot pass
     "executed-field",  # a field of the event is run as code
     "fatal-bashism",  # bash syntax in an sh script that makes dash exit 2
     "mangled-event",  # echo, printf or read changes the backslashes in the event
-    "never-reached",  # main is not called, or the script exits before the event arrives
+    "main-not-called",  # the script defines main, and nothing calls it
     "quoted-field",  # a field is tested with the quotes that jq prints without -r
     "second-read",  # stdin is read after it has been used up
     "stray-output",  # stdout gets text or a second object beside a JSON answer

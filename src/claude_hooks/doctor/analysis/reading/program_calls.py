@@ -85,7 +85,7 @@ class ProgramReader(LibraryReader):
             return
         is_top_level = len(self.names.maps) == 1
         if self.is_listening and is_top_level and not context.branches:
-            self.record("never-reached", node, "this exits before the event has arrived")
+            self.record("early-exit", node)
         code = self.visit(arguments[0], context) if arguments else 0
         if not self.is_javascript and as_text(code).text != HOLE:
             # Given a message, Python prints it and exits 1.

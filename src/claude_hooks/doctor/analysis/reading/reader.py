@@ -60,7 +60,7 @@ class Reader(Generic[Value]):
         """It is reached in a way that was not followed, such as a trap or a table, or never."""
         if name == "main" and len(re.findall(_MAY_REACH_MAIN, self.text)) == 1:
             name_node = function.child_by_field_name("name")
-            self.record("never-reached", name_node or function, "nothing calls main")
+            self.record("main-not-called", name_node or function)
         branch = Branch(function.start_byte, name, is_rescue=True, is_uncalled=True)
         self.enter(name, [], context.under(branch))
 

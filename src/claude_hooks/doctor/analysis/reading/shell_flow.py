@@ -4,7 +4,14 @@ import re
 from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
-from claude_hooks.doctor.analysis.reading.facts import UNKNOWN, Branch, Context, Facts, Text
+from claude_hooks.doctor.analysis.reading.facts import (
+    UNKNOWN,
+    Branch,
+    Context,
+    ExitBarrier,
+    Facts,
+    Text,
+)
 from claude_hooks.doctor.analysis.reading.reader import Embedding, without_comments
 from claude_hooks.doctor.analysis.reading.shell_redirects import RedirectReader
 
@@ -216,7 +223,7 @@ def _split_at_then(node: "Node") -> "tuple[list[Node], list[Node]]":
     return before, after
 
 
-def _in_subprocess(context: Context, name: str) -> Context:
+def _in_subprocess(context: Context, name: ExitBarrier) -> Context:
     """There `exit` ends only that process, which matters if its status is discarded."""
     if context.status_lost:
         return context._replace(exit_lost=name)

@@ -156,7 +156,7 @@ def _category(snapshot: Snapshot, hook: Hook, diagnosis: _Diagnosis) -> Category
             if not is_dead or is_also_registered_for(snapshot, hook, cause.suggestion):
                 return "former-tool"
             return "wrong-name"
-        case "near-miss":
+        case "misspelt":
             return "wrong-name"
         case _:
             return "dead" if is_dead else "wrong-name"

@@ -177,7 +177,7 @@ def _unread_text(snapshot: Snapshot, hook: Hook) -> Iterator[Problem]:
         if field not in code:
             yield Problem(
                 at_matcher(hook),
-                message=f"this hook does not read the text of a {tool} call",
+                message=f"this hook does not read the text that {tool} is given",
                 cost="What is written that way gets past it.",
                 remedy=f"also read tool_input.{field}",
                 hook=hook,

@@ -58,7 +58,7 @@ def wrong_server(matcher: str, servers: list[str]) -> MatcherProblem | None:
 
 
 def _misspelling(reason: str, suggestion: str | None = None) -> MatcherProblem:
-    return MatcherProblem("near-miss", reason, suggestion)
+    return MatcherProblem("misspelt", reason, suggestion)
 
 
 def _wrong_mcp_syntax(matcher: str) -> MatcherProblem | None:

@@ -19,7 +19,7 @@ from claude_hooks.settings.source import Hook
 from claude_hooks.spec import tools
 
 if TYPE_CHECKING:
-    from claude_hooks.dispatch.answers.meaning import Answer
+    from claude_hooks.dispatch.answers.answer import Answer
 
 _NO_EFFECT = "The answer has no effect."
 _READ_ONLY_TOOLS = ("Read", "Glob", "Grep")
@@ -87,7 +87,7 @@ def _does_more_than_allow(answer: "Answer") -> bool:
 
 
 def _printed_before_exit_2(facts: Facts) -> list[Output]:
-    return [output for step in facts.exits if step.code == 2 for output in step.said]
+    return [output for step in facts.exits if step.code == 2 for output in step.outputs]
 
 
 def _answer_problem(
@@ -245,4 +245,4 @@ def _is_default_answer(facts: Facts, output: Output) -> bool:
 
 
 def _has_silent_early_exit(facts: Facts) -> bool:
-    return any(step.code == 0 and not step.said and step.context.branches for step in facts.exits)
+    return any(step.code == 0 and not step.outputs and step.context.branches for step in facts.exits)

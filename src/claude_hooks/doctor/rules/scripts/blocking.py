@@ -102,7 +102,7 @@ def _first_ineffective_refusal(use: Use) -> Problem | None:
 
 
 def _on_permission_request(use: Use, refusal: Exit | Output) -> Problem | None:
-    if isinstance(refusal, Output) or any(output.is_json for output in refusal.said):
+    if isinstance(refusal, Output) or any(output.is_json for output in refusal.outputs):
         return None
     return _nothing_stopped(use, refusal)._replace(
         message="PermissionRequest ignores exit 2",

@@ -93,9 +93,9 @@ def _is_stdout_read(hook: Hook) -> bool:
 
 def _exits_0_without_answer(facts: Facts, output: Output) -> bool:
     """Whether the hook, once it has printed this, exits 0 and prints no JSON."""
-    ending = next((step for step in facts.exits if output in step.said), None)
+    ending = next((step for step in facts.exits if output in step.outputs), None)
     if ending and ending.context.branches:
-        return ending.code == 0 and not any(other.is_json for other in ending.said)
+        return ending.code == 0 and not any(other.is_json for other in ending.outputs)
     if _has_answer_in_same_branch(facts, output):
         return False
     return all(step.code == 0 for step in facts.exits if step.span > output.span)

@@ -17,11 +17,11 @@ from claude_hooks.doctor.analysis.hook_code import (
     launches,
     launches_of,
     names_in,
-    respell,
     script_folders,
     scripts,
 )
 from claude_hooks.doctor.analysis.reading.facts import Call, Construct
+from claude_hooks.doctor.analysis.script_lookup import respell
 from claude_hooks.doctor.analysis.script_paths import (
     anchored,
     is_missing,

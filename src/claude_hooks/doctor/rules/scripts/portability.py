@@ -6,7 +6,8 @@ Paths that work here, but not in another folder or on another machine.
 import re
 from collections.abc import Iterator
 
-from claude_hooks.doctor.analysis.hook_code import launches, launches_of, respell, scripts, uses
+from claude_hooks.doctor.analysis.hook_code import launches, launches_of, scripts, uses
+from claude_hooks.doctor.analysis.script_lookup import respell
 from claude_hooks.doctor.analysis.script_paths import anchored, is_missing, is_tested
 from claude_hooks.doctor.problem import Problem, Severity
 from claude_hooks.doctor.registry import code_rule

@@ -84,7 +84,7 @@ def _tries_to_refuse(trial: "Trial", run: "Run", printed: str) -> bool:
     fails_only_here = run.result.exit_code != 0 and ordinary.result.exit_code == 0
     if fails_only_here and not error_output.has_program_error(printed):
         return True
-    prints_only_here = bool(run.miss("unseen-output")) and not ordinary.miss("unseen-output")
+    prints_only_here = bool(run.problem("unseen-output")) and not ordinary.problem("unseen-output")
     return prints_only_here and phrases.objects(printed)
 
 
@@ -119,7 +119,7 @@ def _has_crashed(hook: Hook, run: "Run") -> bool:
         return False
     if _prints_error_of_its_own(hook, run):
         return True
-    cause = run.miss(*_FAILURE_KINDS)
+    cause = run.problem(*_FAILURE_KINDS)
     if cause is None:
         return False
     blocks_anyway = cause.kind == "exit-code" and run.answer.decision == "block"
@@ -138,7 +138,7 @@ def _prints_error_of_its_own(hook: Hook, run: "Run") -> bool:
 
 def _describe_crash(run: "Run") -> str:
     exit_code = run.result.exit_code
-    cause = run.miss(*_FAILURE_KINDS)
+    cause = run.problem(*_FAILURE_KINDS)
     if cause and exit_code is None:
         return cause.message
     if line := error_output.most_telling_line(run.result.stderr):
@@ -228,7 +228,7 @@ def reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        cause = run.miss("block-without-reason")
+        cause = run.problem("block-without-reason")
         if not cause:
             return None
         needs_reason = run.result.exit_code == 2 or trial.hook.event in STOP_EVENTS
@@ -337,7 +337,7 @@ def trial_context_too_long(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        if not run.miss("too-long"):
+        if not run.problem("too-long"):
             return None
         return trial_problem(
             trial.hook,
@@ -364,7 +364,7 @@ def output_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook = trial.hook
-        if not run.miss("unseen-output") or is_reported(snapshot, hook, "unseen"):
+        if not run.problem("unseen-output") or is_reported(snapshot, hook, "unseen"):
             return None
         if is_async(hook) or not effects(hook.event).takes_context:
             return None

@@ -37,7 +37,7 @@ def trial_output_held_open(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        if not run.miss("held-pipes") or is_async(trial.hook):
+        if not run.problem("held-pipes") or is_async(trial.hook):
             return None
         return trial_problem(
             trial.hook,
@@ -64,7 +64,7 @@ def trial_timeout(snapshot: Snapshot) -> Iterator[Problem]:
     """
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
-        timeout = run.miss("timeout")
+        timeout = run.problem("timeout")
         if not timeout or is_reported(snapshot, trial.hook, "cut-off"):
             return None
         remedy = 'make it quicker, or raise "timeout"'
@@ -87,10 +87,10 @@ def trial_slow_hook(snapshot: Snapshot) -> Iterator[Problem]:
 
     def judge(trial: "Trial", run: "Run") -> Problem | None:
         hook = trial.hook
-        if is_async(hook) or run.miss("timeout"):
+        if is_async(hook) or run.problem("timeout"):
             return None
         is_frequent = EVENTS[hook.event].is_tool_event or hook.event in _FREQUENT_EVENTS
-        if unfinished := run.miss("gave-up"):
+        if unfinished := run.problem("gave-up"):
             outcome = unfinished.message
         elif is_frequent and trial.ms >= _SLOW_MS:
             outcome = f"the hook takes {trial.ms / 1000:.1f} s"

@@ -22,8 +22,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from claude_hooks_runtime.shell.syntax import Part, Substitution, Word
 
-LONGEST_VALUE = 8_000_000
-_LONGEST_TRIMMED = 500
+MAX_VALUE_LENGTH = 8_000_000
+_MAX_TRIMMED_LENGTH = 500  # trimming tries every cut, so its time is quadratic
+_CHOICE_OVERHEAD = 20  # what a brace choice costs beyond its length, so that empty ones count too
 _USUAL_VALUES = {"TMPDIR": "/tmp", "IFS": " ", "0": UNKNOWN, "@": "", "*": ""}
 _NEVER_EMPTY = {"RANDOM", "USER", "UID", "BASHPID", "PPID", "HOSTNAME", "BASH_SOURCE", *"$!?#-"}
 
@@ -46,25 +47,31 @@ class Expander:
         raise NotImplementedError
 
     def fields(self, word: Word) -> list[str]:
+        """The arguments that one word becomes."""
         if isinstance(word, str):
             return [word]
-        is_whole = isinstance(word[0], str) and is_assignment(word[0])
-        text = self._joined(word, splits=not is_whole)
-        if text.isascii():
-            return [text] if text or word[0] == "" else []
-        if is_whole:
+        is_unsplit = isinstance(word[0], str) and is_assignment(word[0])
+        text = self._joined(word, splits=not is_unsplit)
+        if not text and word[0] != "":  # an empty argument needs quotes
+            return []
+        if text.isascii():  # so it has no marks
+            return [text]
+        if is_unsplit:
             return [BREAK.join(map(self._unmarked, text.split(BREAK)))]
-        found = [field for choice in _brace_choices(text) for field in choice.split(BREAK)]
-        return [self._unmarked(field) for field in found if field]
+        choices = BREAK.join(_brace_choices(text))
+        return [self._unmarked(field) for field in choices.split(BREAK) if field]
 
     def text(self, word: Word) -> str:
         """A word where the shell does not split it."""
-        return word if isinstance(word, str) else self._unmarked(self._joined(word, splits=False))
+        if isinstance(word, str):
+            return word
+        return self._unmarked(self._joined(word, splits=False))
 
     def split(self, text: str) -> list[str]:
         """Split at white space.
 
-        The project's own path is kept whole, as its author meant it, unless the first piece would hit a real file.
+        The project's path is kept whole, as the command's author intended, unless its first piece
+        would hit a real file.
         """
         project = self._project
         if " " in project and project in text and not os.path.lexists(project.split(" ")[0]):
@@ -80,11 +87,21 @@ class Expander:
                 continue
             value = self._parameter(part) if isinstance(part, Parameter) else self.substitute(part)
             if splits and not part.is_quoted:
-                value = BREAK * value[:1].isspace() + BREAK.join(self.split(value)) + BREAK * value[-1:].isspace()
+                value = self._with_breaks(value)
             pieces.append(value)
-            if (size := size + len(value)) > LONGEST_VALUE:
+            size += len(value)
+            if size > MAX_VALUE_LENGTH:
                 raise TooLarge
         return "".join(pieces)
+
+    def _with_breaks(self, value: str) -> str:
+        """The value with BREAK in place of its white space, also at either end."""
+        fields = BREAK.join(self.split(value))
+        if value[:1].isspace():
+            fields = BREAK + fields
+        if value[-1:].isspace():
+            fields += BREAK
+        return fields
 
     def _lookup(self, name: str) -> str:
         if name in self.variables:
@@ -93,27 +110,32 @@ class Expander:
             return self.cwd
         if name in _NEVER_EMPTY or not name:
             return UNKNOWN
-        return (not self.is_remote and os.environ.get(name)) or _USUAL_VALUES.get(name, UNSET)
+        if not self.is_remote and (value := os.environ.get(name)):
+            return value
+        return _USUAL_VALUES.get(name, UNSET)
 
     def _parameter(self, parameter: Parameter) -> str:
         value = self._lookup(parameter.name)
         if not parameter.operator:
             return value
-        operand, operator = self.text(parameter.operand), parameter.operator.lstrip(":")
-        is_set = value not in ("", UNSET)
-        if operator == "=" and not is_set:
-            self.variables[parameter.name] = operand
-        if operator in ("-", "="):
-            return value if is_set else operand
-        if operator == "+":
-            return operand if is_set else ""
-        if operator == "?":
-            return value if is_set else "./" + UNKNOWN  # the shell stops here, so nothing is hit
-        if operator[0] in "%#" and is_known(value) and len(value) < _LONGEST_TRIMMED:
+        operand = self.text(parameter.operand)
+        operator = parameter.operator.lstrip(":")
+        if operator[0] in "%#":
             return _trimmed(value, operator, operand)
-        return UNKNOWN
+        if operator not in ("-", "=", "+", "?"):
+            return UNKNOWN
+        if value not in ("", UNSET):
+            return operand if operator == "+" else value
+        if operator == "+":
+            return ""
+        if operator == "?":
+            return "./" + UNKNOWN  # the shell stops here, so nothing is hit
+        if operator == "=":
+            self.variables[parameter.name] = operand
+        return operand
 
     def _unmarked(self, text: str) -> str:
+        """The text with its tilde expanded, and other unquoted characters back as themselves."""
         if text.isascii():
             return text
         before, has_tilde, after = text.partition(TILDE)
@@ -125,28 +147,42 @@ class Expander:
 
 
 def _trimmed(value: str, operator: str, pattern: str) -> str:
-    """`${value%pattern}` and its three relatives."""
+    """`${value%pattern}`, and the same with `%%`, `#` and `##`."""
+    if not is_known(value) or len(value) >= _MAX_TRIMMED_LENGTH:
+        return UNKNOWN
     cuts = range(len(value) + 1)
-    for cut in reversed(cuts) if operator in ("%", "##") else cuts:
-        head, tail = value[:cut], value[cut:]
-        if globs.matches(pattern, tail if operator[0] == "%" else head):
-            return head if operator[0] == "%" else tail
+    if operator in ("%", "##"):
+        cuts = cuts[::-1]
+    trims_end = operator[0] == "%"
+    for cut in cuts:
+        if trims_end and globs.matches(pattern, value[cut:]):
+            return value[:cut]
+        if not trims_end and globs.matches(pattern, value[:cut]):
+            return value[cut:]
     return value
 
 
 def _brace_choices(text: str) -> list[str]:
     """Expand from the innermost braces outward. A range gives only its two ends."""
-    done, pending, size = {}, [text], 0
+    expanded: dict[str, None] = {}  # an ordered set
+    pending = [text]
+    size = 0
     while pending:
         head, is_closed, after = pending.pop().partition(CLOSE)
-        before, is_opened, inside = head.rpartition(OPEN)
         if not is_closed:
-            done[head] = True
+            expanded[head] = None
             continue
-        choices = inside.split(COMMA) if COMMA in inside else inside.split("..")[:2]
-        if not is_opened or len(choices) == 1:
-            choices = [("{" if is_opened else "") + inside + "}"]
-        if (size := size + (len(before) + len(after) + 20) * len(choices)) > LONGEST_VALUE:
+        before, is_opened, inside = head.rpartition(OPEN)
+        if not is_opened:
+            choices = [inside + "}"]
+        elif COMMA in inside:
+            choices = inside.split(COMMA)
+        elif ".." in inside:
+            choices = inside.split("..")[:2]
+        else:
+            choices = ["{" + inside + "}"]
+        size += (len(before) + len(after) + _CHOICE_OVERHEAD) * len(choices)
+        if size > MAX_VALUE_LENGTH:
             raise TooLarge
         pending += [before + choice + after for choice in reversed(choices)]
-    return list(done)
+    return list(expanded)

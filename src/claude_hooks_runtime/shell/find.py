@@ -4,44 +4,89 @@ from __future__ import annotations
 
 from claude_hooks_runtime.shell.syntax import UNKNOWN
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+_LEADING_FLAGS = ("-L", "-H", "-P", "-E")
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname")
 _PATHS = ("-path", "-ipath", "-wholename")
 # Age is not among these: in time it takes every file.
-_NARROWING = {"-size", "-empty", "-regex", "-iregex", "-lname", "-xtype", "-perm", "-inum", "-samefile"}
+_NARROWING = {
+    "-size",
+    "-empty",
+    "-regex",
+    "-iregex",
+    "-lname",
+    "-xtype",
+    "-perm",
+    "-inum",
+    "-samefile",
+}
 
 
 class Find:
     def __init__(self, args: list[str]) -> None:
-        args = args[1:] if args[:1] in (["-L"], ["-H"], ["-P"], ["-E"]) else args
-        count = next((index for index, arg in enumerate(args) if arg[:1] in "-(!"), len(args))
         self.commands: list[list[str]] = []  # with `{}` where each path goes
         self._names: list[str] = []
         self._paths: list[str] = []
-        self._is_narrowed = self._is_shallow = False
-        self._read_expression(args[count:])
-        depth = "/" if self._is_shallow else "/**/"
-        names = self._names or self._paths or [UNKNOWN if self._is_narrowed else "*"]
-        self.found = [root.rstrip("/") + depth + name for root in args[:count] or ["."] for name in names]
+        self._is_narrowed = False
+        self._is_shallow = False
+        if args and args[0] in _LEADING_FLAGS:
+            args = args[1:]
+        roots = _roots(args)
+        self._read_expression(iter(args[len(roots) :]))
+        self.patterns = self._patterns(roots or ["."])
 
-    def _read_expression(self, args: list[str]) -> None:
-        rest = iter(args)
+    def _patterns(self, roots: list[str]) -> list[str]:
+        names = self._names or self._paths
+        if not names:
+            names = [UNKNOWN if self._is_narrowed else "*"]
+        depth = "/" if self._is_shallow else "/**/"
+        return [root.rstrip("/") + depth + name for root in roots for name in names]
+
+    def _read_expression(self, args: Iterator[str]) -> None:
         previous = ""
-        for arg in rest:
+        for arg in args:
             if arg in _ACTIONS:
-                self.commands.append([])
-                while (word := next(rest, ";")) not in (";", "+"):
-                    self.commands[-1].append(word)
+                self.commands.append(_action_words(args))
             elif arg == "-delete":
                 self.commands.append(["rm", "--", "{}"])
-            elif arg in _NAMES + _PATHS:
-                name = next(rest, "").removeprefix("./").removeprefix("*/")
-                if previous not in ("!", "-not"):
-                    (self._names if arg in _NAMES else self._paths).append(name)
-            elif arg == "-o" and previous == "-prune":
-                self._names, self._paths = [], []  # those so far are the ones left out
-            elif arg == "-maxdepth":
-                self._is_shallow = next(rest, "") == "1"
-            elif arg in _NARROWING or (arg == "-type" and next(rest, "") == "l"):
-                self._is_narrowed = True
+            elif arg == "-o" and previous == "-prune":  # the names so far are the ones left out
+                self._names.clear()
+                self._paths.clear()
+            else:
+                self._read_test(arg, args, is_negated=previous in ("!", "-not"))
             previous = arg
+
+    def _read_test(self, test: str, args: Iterator[str], is_negated: bool) -> None:
+        if test in _NAMES or test in _PATHS:
+            pattern = next(args, "").removeprefix("./").removeprefix("*/")
+            if is_negated:
+                return
+            if test in _NAMES:
+                self._names.append(pattern)
+            else:
+                self._paths.append(pattern)
+        elif test == "-maxdepth":
+            self._is_shallow = next(args, "") == "1"
+        elif test in _NARROWING or (test == "-type" and next(args, "") == "l"):
+            self._is_narrowed = True
+
+
+def _roots(args: list[str]) -> list[str]:
+    """The folders to search, which come before the expression."""
+    for index, arg in enumerate(args):
+        if arg[:1] in ("-", "(", "!", ""):
+            return args[:index]
+    return args
+
+
+def _action_words(args: Iterator[str]) -> list[str]:
+    words = []
+    for word in args:
+        if word in (";", "+"):
+            break
+        words.append(word)
+    return words

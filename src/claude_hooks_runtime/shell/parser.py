@@ -1,9 +1,25 @@
-"""The grammar of bash, read leniently: what is not valid still gives a tree, with every command that it holds."""
+"""The grammar of bash, read leniently: invalid text still gives a tree with all its commands."""
 
 from __future__ import annotations
 
-from claude_hooks_runtime.shell.scanner import BLANKS, END, QUOTING, WORD_ENDS, Scanner, any_of
-from claude_hooks_runtime.shell.syntax import BREAK, Block, Command, Parameter, Redirect, Substitution
+from claude_hooks_runtime.shell.scanner import (
+    BLANKS,
+    END,
+    QUOTING,
+    WORD_ENDS,
+    Scanner,
+    any_of,
+    arithmetic_result,
+)
+from claude_hooks_runtime.shell.syntax import (
+    BREAK,
+    NO_POSITION,
+    Block,
+    Command,
+    Parameter,
+    Redirect,
+    Substitution,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,103 +27,158 @@ if TYPE_CHECKING:
 
 _COMMAND_ENDS = "\n;&|)" + END
 _COMMAND_STOPS = any_of(_COMMAND_ENDS + QUOTING + "<>(#{~")
-_REDIRECTS = {"<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">", ""}
-_OPENERS = {"if": ("{", "fi"), "{": ("{", "}"), "while": ("while", "done"), "until": ("while", "done")}
-_FILLERS = {"then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}"}
-_RESERVED = {*_OPENERS, *_FILLERS, "for", "select", "case", "function", "[[", "time"}
+_REDIRECTS = {"<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">"}
+_OPERATORS = {"&&", "||", "|&", ";;", ";&", ";", "&", "|", ")"}
+_CLOSERS = {"if": "fi", "{": "}", "while": "done", "until": "done"}
+# Every branch is taken, so these words make no difference.
+_IGNORED = {"then", "elif", "else", "do", "!", "coproc", "fi", "done", "esac", "}"}
+_RESERVED = {*_CLOSERS, *_IGNORED, "for", "select", "case", "function", "[[", "time"}
+# Most commands start with none of these, and are spared the look for a token.
+_TOKEN_SIGNS = ";&|()!{}"
 _RESERVED_STARTS = {word[:2] for word in _RESERVED}
 
 
 def parse(text: str, is_in_place: bool = False) -> list[Node]:
-    """With `is_in_place`, commands say where they end in this text."""
+    """With `is_in_place`, commands record where they end in this text."""
     parser = Parser(text)
     parser.is_in_place = is_in_place
     return parser.statements()
+
+
+class _Heredoc:
+    """A here-document whose body is still to come, after the end of the line."""
+
+    def __init__(self, redirect: Redirect, written_delimiter: str) -> None:
+        self.redirect = redirect
+        self.delimiter = "".join(char for char in written_delimiter if char not in "'\"\\")
+        self.expands = self.delimiter == written_delimiter
+        self.allowed_indent = "\t" if redirect.operator.endswith("-") else ""
 
 
 class Parser(Scanner):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.is_in_place = False
-        self._heredocs: list[tuple[Redirect, str, bool]] = []
+        self._heredocs: list[_Heredoc] = []
 
     def statements(self, closer: str = "") -> list[Node]:
-        """Read up to and past the closer: a reserved word, `)`, or `;;` for one branch of a `case`."""
+        """Read up to and past the closer: a reserved word, `)`, or `;;` for a branch of `case`."""
         text = self.text
         nodes: list[Node] = []
         is_piped = False
-        while (char := text[self.position]) != END:
-            if char in BLANKS:
-                self.position += 1
-            elif char in "\n#" or (char == "\\" and text[self.position + 1] == "\n"):
-                self._skip_space(newlines=True)
-            elif char in ";&|)" and not text.startswith("&>", self.position):
-                pair = text[self.position : self.position + 2]
-                operator = pair if pair in ("&&", "||", "|&", ";;", ";&") else char
-                self.position += len(operator)
-                if operator == closer or (operator == ";&" and closer == ";;"):
-                    break
-                is_piped = bool(nodes) and operator in ("|", "|&")
+        while (char := self._skip_space(newlines=True)) != END:
+            token = ""
+            if char in _TOKEN_SIGNS or text[self.position : self.position + 2] in _RESERVED_STARTS:
+                token = self._token(closer)
+            node: Node | None = None
+            if not token:
+                node = self._command()
+            elif token in _OPERATORS:
+                is_piped = token in ("|", "|&")
                 if nodes and not is_piped:
-                    nodes[-1].then = operator
+                    nodes[-1].then = token
+            elif token == END:
+                break
             else:
-                may_be_reserved = text[self.position : self.position + 2] in _RESERVED_STARTS or char in "!{}"
-                head = self.peek() if may_be_reserved else ""
-                if head == "esac" and closer == ";;":
-                    break
-                if head in _RESERVED:
-                    self.position += len(head)
-                    if head == closer:
-                        break
-                    if not (node := self._compound(head)):
-                        continue
-                else:
-                    node = self._subshell() if char == "(" else self._command()
-                if is_piped:
-                    _pipe_into(nodes, node)
-                    is_piped = False
-                else:
-                    nodes.append(node)
+                node = self._compound(token)
+            if node is None:
+                continue
+            if is_piped:
+                _pipe_into(nodes, node)
+                is_piped = False
+            else:
+                nodes.append(node)
         return nodes
 
+    def _token(self, closer: str) -> str:
+        """Read an operator or a reserved word, if one is next. The closer is returned as END.
+
+        A `(` is returned but not read, since it may open arithmetic as well as a subshell.
+        """
+        token = self.text[self.position : self.position + 2]
+        if token[0] == "(":
+            return "("
+        if token[0] in _OPERATORS and token != "&>":
+            if token not in _OPERATORS:
+                token = token[0]
+        elif (token := self.peek()) not in _RESERVED:
+            return ""
+        if closer == ";;" and token == "esac":  # the last branch needs no `;;`
+            return END
+        self.position += len(token)
+        if token == closer or (closer == ";;" and token == ";&"):
+            return END
+        return token
+
     def _command(self) -> Node:
+        """Read a simple command, or a function that is defined as `name()`.
+
+        Stretches of plain words are split in one step, which is far quicker than word by word.
+        """
         text = self.text
-        words: list[Word] = []
-        redirects: list[Redirect] = []
-        is_literal = True
-        end = self.position
+        command = Command([], [], True, self.position)
         while True:
             stop = self.next_stop(_COMMAND_STOPS)
-            char, plain = text[stop], text[self.position : stop]
-            ends_here = char in _COMMAND_ENDS and (char != "&" or text[stop + 1] != ">")
-            descriptor = ""
-            if found := plain.split():
-                if not ends_here and not plain[-1].isspace():  # the last word goes on past the stop
-                    if char not in "<>&":
-                        stop -= len(found.pop())
-                    elif found[-1].isdigit():
-                        descriptor = found.pop()
-                words += found
-                end = self.position + len(plain.rstrip()) if found else end
+            plain = text[self.position : stop].rstrip()
+            if plain:
+                command.words += plain.split()
+                command.end = self.position + len(plain)
             self.position = stop
-            if ends_here or text[stop] == "#":
+            char = text[stop]
+            if char in _COMMAND_ENDS and text[stop : stop + 2] != "&>":
                 break
-            if text[stop] == "(":
-                if len(words) == 1 and text[stop + 1 : stop + 9].lstrip().startswith(")"):
-                    return self._function(str(words[0]))
-                break
-            if text[stop] in "<>&" and text[stop + 1] != "(":
-                redirects.append(self._redirect(descriptor))
-            elif text.startswith(("\\\n", "\\\r\n"), stop):
-                self.position = text.index("\n", stop) + 1
-                continue
+            is_in_word = plain != "" and command.end == stop
+            if char in "<>&":
+                self._add_redirect(command, is_in_word)
+            elif is_in_word or char not in "#(":
+                self._add_argument(command, is_in_word)
+            elif self._defines_function(command):
+                return self._function(str(command.words[0]))
             else:
-                words.append(word := self._argument())
-                is_literal = is_literal and isinstance(word, str)
-            end = self.position
-        return Command(words, redirects, is_literal, end if self.is_in_place else -1)
+                break
+        if not self.is_in_place:
+            command.end = NO_POSITION
+        return command
+
+    def _defines_function(self, command: Command) -> bool:
+        """Whether the command is one word so far, and `()` follows."""
+        ahead = self.text[self.position : self.position + 9]
+        return len(command.words) == 1 and ahead[0] == "(" and ahead[1:].lstrip().startswith(")")
+
+    def _add_argument(self, command: Command, is_in_word: bool) -> None:
+        """With `is_in_word`, the command's last word is only the plain start of this argument."""
+        if is_in_word:
+            self.position -= len(command.words.pop())
+        elif self.text.startswith(("\\\n", "\\\r\n"), self.position):
+            self.position = self.text.index("\n", self.position) + 1
+            return
+        word = self._argument()
+        command.words.append(word)
+        command.end = self.position
+        if not isinstance(word, str):
+            command.is_literal = False
+
+    def _add_redirect(self, command: Command, is_in_word: bool) -> None:
+        """With `is_in_word`, the command's last word touches the operator, as in `2>`."""
+        descriptor = ""
+        if is_in_word and str(command.words[-1]).isdigit():
+            descriptor = str(command.words.pop())
+        if self.text[self.position + 1] == "(":  # a process substitution
+            self._add_argument(command, is_in_word=False)
+            return
+        operator = self.read_longest(_REDIRECTS, max_length=3)
+        self._skip_space()
+        start = self.position
+        # Standard input and output go without their numbers.
+        redirect = Redirect(descriptor.strip("01") + operator, self._argument())
+        if operator in ("<<", "<<-"):
+            self._heredocs.append(_Heredoc(redirect, self.text[start : self.position]))
+            redirect.target = ""
+        command.redirects.append(redirect)
+        command.end = self.position
 
     def _argument(self) -> Word:
+        """Read a word, a process substitution, or an array such as `name=(a b)`."""
         text = self.text
         if text[self.position] in "<>&" and text[self.position + 1] == "(":
             self.position += 2
@@ -118,99 +189,102 @@ class Parser(Scanner):
         self.position += 1
         array: list[Part] = [word]
         for item in self._words_until(")"):
-            array += [item, BREAK] if isinstance(item, str) else [*item, BREAK]
+            if isinstance(item, str):
+                array.append(item)
+            else:
+                array += item
+            array.append(BREAK)
         return array
 
-    def _redirect(self, descriptor: str) -> Redirect:
-        operator = self.text[self.position : self.position + 3]
-        while operator not in _REDIRECTS:
-            operator = operator[:-1]
-        self.position += len(operator)
-        self._skip_space()
-        start = self.position
-        redirect = Redirect(descriptor.strip("01") + operator, self._argument())
-        if operator in ("<<", "<<-"):
-            written = self.text[start : self.position]
-            delimiter = "".join(char for char in written if char not in "'\"\\")
-            self._heredocs.append((redirect, delimiter, delimiter == written))
-            redirect.target = ""
-        return redirect
-
-    def _skip_space(self, newlines: bool = False) -> None:
+    def _skip_space(self, newlines: bool = False) -> str:
+        """Skip blanks, escaped line ends and comments. Return the character that follows them."""
         text = self.text
-        while True:
-            char = text[self.position]
+        while (char := text[self.position]) in " \t\r\n\\#":
             if char in BLANKS:
                 self.position += 1
-            elif char == "\\" and text[self.position + 1] == "\n":
-                self.position += 2
-            elif char == "#":
-                self.position = text.index("\n", self.position)
             elif char == "\n" and newlines:
                 self.position += 1
                 if self._heredocs:
                     self._read_heredocs()
+            elif char == "#":
+                self.position = text.index("\n", self.position)
+            elif text.startswith("\\\n", self.position):
+                self.position += 2
             else:
-                return
+                break
+        return char
 
     def _read_heredocs(self) -> None:
-        for redirect, delimiter, expands in self._heredocs:
-            body = self._heredoc_body(delimiter, redirect.operator.endswith("-"))
-            redirect.target = Parser(body).quoted(END) if expands and ("$" in body or "`" in body) else body
+        for heredoc in self._heredocs:
+            body = self._heredoc_body(heredoc)
+            if heredoc.expands and ("$" in body or "`" in body):
+                heredoc.redirect.target = Parser(body).quoted(END)
+            else:
+                heredoc.redirect.target = body
         self._heredocs = []
 
-    def _heredoc_body(self, delimiter: str, strips_tabs: bool) -> str:
+    def _heredoc_body(self, heredoc: _Heredoc) -> str:
         text = self.text
-        start = search = self.position
-        while 0 <= (found := text.find(delimiter, search)) < self.size:
-            line_start, line_end = max(text.rfind("\n", 0, found) + 1, start), text.index("\n", found)
-            indent, rest = text[line_start:found], text[found + len(delimiter) : line_end]
-            if not indent.lstrip("\t" if strips_tabs else "") and rest[:1] in ("", "\r", ")"):
-                self.position = found + len(delimiter)
+        start = self.position
+        search_from = start
+        while 0 <= (index := text.find(heredoc.delimiter, search_from)) < self.size:
+            line_start = max(text.rfind("\n", 0, index) + 1, start)
+            line_end = text.index("\n", index)
+            delimiter_end = index + len(heredoc.delimiter)
+            starts_line = not text[line_start:index].lstrip(heredoc.allowed_indent)
+            rest_of_line = text[delimiter_end:line_end]
+            if starts_line and rest_of_line[:1] in ("", "\r", ")"):
+                self.position = delimiter_end
                 return text[start:line_start]
-            search = line_end + 1
+            search_from = line_end + 1
         self.position = self.size
         return text[start : self.size]
 
-    def _compound(self, head: str) -> Node | None:
-        self._skip_space()
-        if head in _OPENERS:
-            kind, closer = _OPENERS[head]
-            return self._with_redirects(Block(kind, self.statements(closer)))
-        if head in ("for", "select"):
+    def _compound(self, token: str) -> Node | None:
+        """Read what a `(` or a reserved word opens, if it opens anything."""
+        if token == "(":
+            return self._subshell()
+        char = self._skip_space()
+        if token in _CLOSERS:
+            kind = "while" if token in ("while", "until") else "{"
+            return self._with_redirects(Block(kind, self.statements(_CLOSERS[token])))
+        if token in ("for", "select"):
             return self._with_redirects(self._for())
-        if head == "case":
+        if token == "case":
             return self._with_redirects(self._case())
-        if head == "function":
+        if token == "function":
             return self._function(str(self.word()))
-        if head == "[[":
-            return Command(["test", *self._words_until("]]")], [], False, -1)
-        if head == "time" and self.text[self.position] == "-":
+        if token == "[[":
+            return _test_command(self._words_until("]]"))
+        if token == "time" and char == "-":
             self.word()
         return None
 
     def _subshell(self) -> Node:
         if (inside := self.arithmetic()) is not None:
-            return Command(["test", [Parameter("", True, "#", inside)]], [], False, -1)
+            return _test_command([[arithmetic_result(inside, is_quoted=True)]])
         self.position += 1
         return self._with_redirects(Block("(", self.statements(")")))
 
     def _with_redirects(self, block: Block) -> Block:
         self._skip_space()
-        if self.text[self.position : self.position + 3].lstrip("0123456789&").startswith(("<", ">")):
-            tail = self._command() if not self.text.startswith("&&", self.position) else block
-            block.redirects = tail.redirects
+        ahead = self.text[self.position : self.position + 3]
+        if ahead.lstrip("0123456789&").startswith(("<", ">")) and not ahead.startswith("&&"):
+            block.redirects = self._command().redirects
         return block
 
     def _for(self) -> Block:
-        name = str(self.word()) if self.arithmetic() is None else ""
+        name = ""
+        if self.arithmetic() is None:
+            name = str(self.word())
         self._skip_space(newlines=True)
-        listed = self._command() if self.peek() == "in" else None
-        words: list[Word] = listed.words[1:] if listed else [[Parameter("@", True)]]
+        words: list[Word] = [[Parameter("@", is_quoted=True)]]
+        if self.peek() == "in":
+            words = self._command().words[1:]
         return Block("for", self.statements("done"), name, words)
 
     def _case(self) -> Block:
-        body: list[Node] = [Command(["test", *self._words_until("in")], [], False, -1)]
+        body: list[Node] = [_test_command(self._words_until("in"))]
         self._skip_space(newlines=True)
         while self.position < self.size and self.peek() != "esac":
             self._words_until(")")
@@ -220,34 +294,38 @@ class Parser(Scanner):
         return Block("{", body)
 
     def _function(self, name: str) -> Block:
-        self._skip_space()
-        if self.text[self.position] == "(":
+        if self._skip_space() == "(":
             self._words_until(")")
-        self._skip_space(newlines=True)
-        opener = self.text[self.position]
+        opener = self._skip_space(newlines=True)
         if opener not in "{(":
             return Block("function", [], name)
         self.position += 1
-        return Block("function", self.statements("}" if opener == "{" else ")"), name)
+        closer = "}" if opener == "{" else ")"
+        return Block("function", self.statements(closer), name)
 
     def _words_until(self, closer: str) -> list[Word]:
         """Words among which operators and line ends mean nothing."""
         words: list[Word] = []
-        while True:
-            self._skip_space(newlines=True)
-            char = self.text[self.position]
-            if char == END:
-                return words
+        while (char := self._skip_space(newlines=True)) != END:
             if closer in (char, self.peek()):
                 self.position += len(closer)
-                return words
+                break
             if char in WORD_ENDS:
                 self.position += 1
             else:
                 words.append(self.word())
+        return words
+
+
+def _test_command(words: list[Word]) -> Command:
+    """A command for words that the shell only expands and compares."""
+    return Command(["test", *words], redirects=[], is_literal=False, end=NO_POSITION)
 
 
 def _pipe_into(nodes: list[Node], node: Node) -> None:
+    if not nodes:
+        nodes.append(node)
+        return
     last = nodes[-1]
     if isinstance(last, Block) and last.kind == "|":
         last.body.append(node)

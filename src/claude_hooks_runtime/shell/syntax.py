@@ -1,4 +1,4 @@
-"""The tree that the parser builds, and the marks that stand for what a string cannot say."""
+"""The tree that the parser builds, and the marks for what a plain string cannot express."""
 
 from __future__ import annotations
 
@@ -7,7 +7,14 @@ UNKNOWN = "\ue000"  # text that only running the command would give
 UNSET = "\ue001"  # a variable that nothing sets, so it may well be empty
 FETCHED = "\ue002"  # text that was downloaded or decoded, and that nobody has read
 BREAK = "\ue003"  # the gap between two fields
-OPEN, COMMA, CLOSE, TILDE = "\ue004", "\ue005", "\ue006", "\ue007"  # these characters outside quotes
+# Characters that have a meaning because they are outside quotes.
+OPEN = "\ue004"  # {
+COMMA = "\ue005"  # ,
+CLOSE = "\ue006"  # }
+TILDE = "\ue007"  # ~
+
+NO_POSITION = -1
+_MAX_SHOWN = 200
 
 
 class TooLarge(Exception):
@@ -44,18 +51,22 @@ class Redirect:
 class Command:
     __slots__ = ("end", "is_literal", "redirects", "then", "words")
 
-    def __init__(self, words: list[Word], redirects: list[Redirect], is_literal: bool, end: int) -> None:
+    def __init__(
+        self, words: list[Word], redirects: list[Redirect], is_literal: bool, end: int
+    ) -> None:
         self.words = words
         self.redirects = redirects
         self.is_literal = is_literal  # no word needs expanding
-        self.end = end  # where one more word could be written; -1 if the text was not parsed in place
+        self.end = end  # where one more word could be written, if the text was parsed in place
         self.then = ";"  # the operator that follows
 
 
 class Block:
     """A compound command. `kind` is one of `|`, `(`, `{`, `while`, `for` and `function`."""
 
-    def __init__(self, kind: str, body: list[Node], name: str = "", words: list[Word] | None = None) -> None:
+    def __init__(
+        self, kind: str, body: list[Node], name: str = "", words: list[Word] | None = None
+    ) -> None:
         self.kind = kind
         self.body = body
         self.name = name
@@ -79,5 +90,7 @@ def is_known(text: str) -> bool:
 
 def shown(text: str) -> str:
     """A value as a message can quote it."""
-    short = text if len(text) <= 200 else text[:100] + UNKNOWN + text[-100:]
-    return "".join(char if char.isprintable() else "…" for char in short)
+    if len(text) > _MAX_SHOWN:
+        half = _MAX_SHOWN // 2
+        text = text[:half] + UNKNOWN + text[-half:]
+    return "".join(char if char.isprintable() else "…" for char in text)

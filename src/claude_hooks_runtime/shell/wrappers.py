@@ -9,20 +9,28 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.shell.run import Run
 
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh"}
-INTERPRETERS = {"python", "python2", "python3", "node", "nodejs", "ruby", "perl", "php", "deno", "bun", "pwsh"}
-CONTAINER_TOOLS = {"docker", "podman", "nerdctl", "docker-compose", "podman-compose", "kubectl", "oc"}
+INTERPRETERS = {
+    *("python", "python2", "python3", "node", "nodejs", "deno", "bun"),
+    *("ruby", "perl", "php", "pwsh"),
+}
+CONTAINER_TOOLS = {
+    *("docker", "podman", "nerdctl", "docker-compose", "podman-compose"),
+    *("kubectl", "oc"),
+}
 
 
 class Wrapper:
     def __init__(self, valued: str = "", operands: int = 0, other_uses: str = "") -> None:
         self.valued = valued  # its flags that take a value
-        self.operands = operands  # how many of its own come before the command
-        self.other_uses = other_uses  # flags with which it does not just start the command in the same folder
+        self.operands = operands  # how many operands come before the command
+        # Flags with which it does not just start the command in the same folder.
+        self.other_uses = other_uses
 
 
-# These start the command as it would start without them: as the same user, and with the same PATH.
+_PLAIN = Wrapper()
+# These start the command as it would start without them: as the same user, with the same PATH.
 _TRANSPARENT = {
-    **dict.fromkeys(("nohup", "builtin", "setsid", "unbuffer", "chronic", "noglob"), Wrapper()),
+    **dict.fromkeys(("nohup", "builtin", "setsid", "unbuffer", "chronic", "noglob"), _PLAIN),
     **dict.fromkeys(("timeout", "gtimeout"), Wrapper("-s --signal -k --kill-after", operands=1)),
     **dict.fromkeys(("taskset", "chrt"), Wrapper(operands=1)),
     "caffeinate": Wrapper("-t -w"),
@@ -36,13 +44,16 @@ _TRANSPARENT = {
     "strace": Wrapper("-e -o -p -s"),
     "time": Wrapper("-f -o --format --output"),
 }
-_UV = Wrapper("--with --python -p --project --directory --group --extra --package --env-file --from")
-# By the words that start each.
+_UV = Wrapper(
+    "--with --python -p --project --directory --group --extra --package --env-file --from"
+)
+# Every wrapper, by the words that start it.
 _PREFIXES = {
     **_TRANSPARENT,
-    **dict.fromkeys(("bundle exec", "poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), Wrapper()),
-    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bun x", "bunx", "pipx run"), Wrapper()),
-    **dict.fromkeys(("busybox", "cross-env", "fakeroot", "pkexec", "proxychains", "op run", "doppler run"), Wrapper()),
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "rye run"), _PLAIN),
+    **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx", "bun x", "bunx"), _PLAIN),
+    **dict.fromkeys(("bundle exec", "pipx run", "op run", "doppler run"), _PLAIN),
+    **dict.fromkeys(("busybox", "cross-env", "fakeroot", "pkexec", "proxychains"), _PLAIN),
     **dict.fromkeys(("npx", "npm exec"), Wrapper("-p --package -w --workspace")),
     **dict.fromkeys(("direnv exec", "aws-vault exec"), Wrapper(operands=1)),
     **dict.fromkeys(("uv run", "uvx"), _UV),
@@ -54,15 +65,21 @@ _PREFIXES = {
 }
 WRAPPERS = {words.split()[0] for words in _PREFIXES}
 
+_TAKE_VERSIONS = ("npx", "bunx", "pnpm", "npm", "uvx")  # as in `npx rimraf@5`
+_CHDIR_FLAGS = {"env": "--chdir -C", "sudo": "--chdir -D"}
+
 _SSH_VALUED = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 _CONTAINER_VALUED = (
-    "-e --env --env-file -u --user -w --workdir -f --file -p --project-name --profile -H --host --context "
-    "-n --namespace -c --container --kubeconfig -v --volume --name --entrypoint"
+    "-e --env --env-file -u --user -w --workdir -f --file -p --project-name --profile -H --host "
+    "--context -n --namespace -c --container --kubeconfig -v --volume --name --entrypoint"
+)
+_PER_ITEM_VALUED = (
+    "-I -J -n -P -L -s -d -E -a -j --jobs --max-args --max-procs --delimiter --arg-file"
 )
 
 
 def program_index(words: list[str]) -> int:
-    """Where the program stands, behind assignments and transparent wrappers such as `timeout -k 2 5`."""
+    """Where the program is, behind assignments and transparent wrappers such as `timeout 5`."""
     index = 0
     while index < len(words) - 1:
         name, is_assignment, _ = words[index].partition("=")
@@ -80,7 +97,7 @@ def program_index(words: list[str]) -> int:
 
 
 def _split(wrapper: Wrapper, arguments: list[str]) -> tuple[Options, list[str]]:
-    """A wrapper's own options, and the command."""
+    """The wrapper's options, and the command."""
     options = Options(arguments, wrapper.valued, stop_at_operand=True)
     command = options.operands[wrapper.operands :]
     if command[:1] in (["--"], ["-"]):
@@ -90,54 +107,72 @@ def _split(wrapper: Wrapper, arguments: list[str]) -> tuple[Options, list[str]]:
 
 def wrapped(run: Run) -> Run | None:
     """The run that `sudo`, `env`, `npx` and their like stand in front of."""
-    has_verb = run.program not in _PREFIXES
-    wrapper = _PREFIXES.get(" ".join([run.program, *run.args[:has_verb]]))
-    if not wrapper:
+    prefix = run.program
+    arguments = run.args
+    if prefix not in _PREFIXES and arguments:  # it takes a verb, as `uv run` does
+        prefix = f"{prefix} {arguments[0]}"
+        arguments = arguments[1:]
+    if prefix not in _PREFIXES:
         return None
-    options, words = _split(wrapper, run.args[has_verb:])
-    if run.program == "command" and options.has("-v -V"):
-        words = []
-    elif run.program == "flock" and words[:1] == ["-c"]:
-        words = ["sh", *words]
-    elif run.program == "env" and options.has("-S --split-string"):
-        words = ["eval", options.value("--split-string"), *words]
-    elif words and run.program in ("npx", "bunx", "pnpm", "npm", "uvx"):
-        words[0] = words[0].rpartition("@")[0] or words[0]
-    inner = run.starting(words)
-    if run.program in ("env", "sudo") and (
-        folder := options.value("--chdir -D" if run.program == "sudo" else "--chdir -C")
-    ):
+    options, command = _split(_PREFIXES[prefix], arguments)
+    inner = run.starting(_effective_command(run.program, options, command))
+    if run.program in _CHDIR_FLAGS and (folder := options.value(_CHDIR_FLAGS[run.program])):
         inner.cwd = run.path(folder)
     return inner
+
+
+def _effective_command(wrapper: str, options: Options, command: list[str]) -> list[str]:
+    """What is started, for the wrappers that do not always start their command as written."""
+    if wrapper == "command" and options.has("-v -V"):
+        return []
+    if wrapper == "flock" and command[:1] == ["-c"]:
+        return ["sh", *command]
+    if wrapper == "env" and options.has("-S --split-string"):
+        return ["eval", options.value("--split-string"), *command]
+    if wrapper in _TAKE_VERSIONS and command and (package := command[0].rpartition("@")[0]):
+        return [package, *command[1:]]
+    return command
 
 
 def remote_words(run: Run) -> list[str]:
     """The command that ssh runs on a host, or docker and kubectl in a container that lasts."""
     if run.program == "ssh":
-        after_host = Options(run.args, _SSH_VALUED, stop_at_operand=True).operands[1:]
-        words = Options(after_host, _SSH_VALUED, stop_at_operand=True).operands
-        return ["sh", "-c", " ".join(words)] if words else ["sh"]
-    words, is_compose = run.args, run.program.endswith("compose")
+        if words := _command_after_target(run.args, _SSH_VALUED):
+            return ["sh", "-c", " ".join(words)]
+        return ["sh"]
+    words = run.args
+    is_compose = run.program.endswith("compose")
     while words := Options(words, _CONTAINER_VALUED, stop_at_operand=True).operands:
         verb, *words = words
         if verb == "exec" or (verb == "run" and is_compose):
-            after_name = Options(words, _CONTAINER_VALUED, stop_at_operand=True).operands[1:]
-            return Options(after_name, _CONTAINER_VALUED, stop_at_operand=True).operands
+            return _command_after_target(words, _CONTAINER_VALUED)
         if verb not in ("compose", "container"):
             break
         is_compose = verb == "compose"
     return []
 
 
+def _command_after_target(args: list[str], valued: str) -> list[str]:
+    """What follows the name of a host or container. Flags may stand on either side of the name."""
+    after_target = Options(args, valued, stop_at_operand=True).operands[1:]
+    return Options(after_target, valued, stop_at_operand=True).operands
+
+
 def per_item_words(run: Run, lines: list[str], items: list[str]) -> list[list[str]]:
-    """What xargs or parallel would run, for input with these lines, which split into these items."""
-    valued = "-I -J -n -P -L -s -d -E -a -j --jobs --max-args --max-procs --delimiter --arg-file"
-    options = Options(run.args, valued, stop_at_operand=True)
+    """What xargs or parallel would run, for input with these lines, which split into `items`."""
+    options = Options(run.args, _PER_ITEM_VALUED, stop_at_operand=True)
     words = options.operands or ["echo"]
-    if ":::" in words:
-        cut = words.index(":::")
-        words, lines, items = words[:cut], words[cut + 1 :], words[cut + 1 :]
+    if ":::" in words:  # parallel takes its input from the arguments after this
+        separator = words.index(":::")
+        lines = items = words[separator + 1 :]
+        words = words[:separator]
     placeholder = options.value("-I -J --replace") or "{}"
-    if not any(placeholder in word for word in words):
-        return [words + (lines if options.has("-0 --null -d --delimiter") else items)]
-    return [[word.replace(placeholder, line) for word in words] for line in lines]
+    if any(placeholder in word for word in words):
+        return [_replace_in_words(words, placeholder, line) for line in lines]
+    if options.has("-0 --null -d --delimiter"):
+        return [words + lines]
+    return [words + items]
+
+
+def _replace_in_words(words: list[str], placeholder: str, value: str) -> list[str]:
+    return [word.replace(placeholder, value) for word in words]

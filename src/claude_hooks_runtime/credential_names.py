@@ -1,4 +1,4 @@
-"""Which names mark a credential, and which values only stand for one."""
+"""Which names mark a credential, and which values only refer to one."""
 
 from __future__ import annotations
 
@@ -6,6 +6,9 @@ from claude_hooks_runtime import credential_shapes as shapes
 
 _SWITCHES = ("", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null")
 _REFERENCE_STARTS = ("${", "$(", "#{", "%(", "op://", "os.environ", "os.getenv", "process.env.")
+_SLOT_BRACKETS = ("{}", "<>", "%%", "``")  # around the slot of a template
+_EVERYDAY_WORDS = ("key", "pwd", "pass", "signature")  # alone, these mark no credential
+_MAX_PLACEHOLDER_LENGTH = 199
 
 
 def words_of(name: str) -> list[str]:
@@ -20,7 +23,7 @@ def words_of(name: str) -> list[str]:
     return "".join(letters).lower().split()
 
 
-def _telling_words(name: str) -> list[str]:
+def _significant_words(name: str) -> list[str]:
     """The words without an ending that only tells several apart, as in KEY2 or DB_PASS_PROD."""
     words = words_of(name)
     while words and (words[-1].isdigit() or words[-1] in shapes.VARIANT_WORDS):
@@ -31,33 +34,40 @@ def _telling_words(name: str) -> list[str]:
 
 
 def marks_credential(name: str) -> bool:
-    words = _telling_words(name)
+    words = _significant_words(name)
     if not words:
         return False
-    last = words[-1]
     if " ".join(words[-2:]) in shapes.LAST_PAIRS:
         return True
-    if last in shapes.DESCRIBING_WORDS:
+    if _has_harmless_ending(words):
         return False
-    if len(words) == 1 and last in ("key", "pwd", "pass", "signature"):
-        return False
-    if last in ("key", "token") and not shapes.OPEN_KINDS.isdisjoint(words[-2:-1]):
-        return False
-    if last in shapes.LAST_WORDS or ("api", "key") in zip(words, words[1:]):
+    if words[-1] in shapes.LAST_WORDS or ("api", "key") in zip(words, words[1:]):
         return True
     return any(word.endswith(shapes.STRONG_WORDS) for word in words)
 
 
+def _has_harmless_ending(words: list[str]) -> bool:
+    """As TOKEN_FILE, PUBLIC_KEY and `key` alone have."""
+    last = words[-1]
+    if last in shapes.DESCRIBING_WORDS:
+        return True
+    if len(words) == 1:
+        return last in _EVERYDAY_WORDS
+    return last in ("key", "token") and words[-2] in shapes.PUBLIC_KINDS
+
+
 def is_short_name(name: str) -> bool:
-    """KEY or PASS alone. As a variable it holds a credential; in prose or code it is an everyday word."""
-    words = _telling_words(name)
+    """KEY or PASS alone: a credential as a variable, but an everyday word in prose or code."""
+    words = _significant_words(name)
     return words == ["pass"] or (words == ["key"] and name.isupper())
 
 
 def ends_in_credential(name: str) -> bool:
     """True of DB_PASSWORD, and not of PASSWORD_ERROR, which `marks_credential` takes as well."""
-    words = _telling_words(name)
-    return bool(words) and (words[-1] in shapes.LAST_WORDS or words[-1].endswith(shapes.STRONG_WORDS))
+    words = _significant_words(name)
+    if not words:
+        return False
+    return words[-1] in shapes.LAST_WORDS or words[-1].endswith(shapes.STRONG_WORDS)
 
 
 def is_header_list(name: str) -> bool:
@@ -98,14 +108,20 @@ def is_reference(value: str) -> bool:
         default = value.rpartition(":-")[2].rstrip("}")
         return not default or default.startswith("${") or is_reference(default)
     if value[:1] == "$" and value[1:2] not in "{(":
-        name = value[1:].removeprefix("env:")
-        return len(name) == 1 or (name.isidentifier() and (name.isupper() or name.islower() or name.isalpha()))
-    is_slot = value[:1] + value[-1:] in ("{}", "<>", "%%", "``") and '"' not in value
+        return _is_variable_name(value[1:].removeprefix("env:"))
+    is_slot = value[:1] + value[-1:] in _SLOT_BRACKETS and '"' not in value
     return is_slot or value.startswith(_REFERENCE_STARTS)
 
 
+def _is_variable_name(name: str) -> bool:
+    """A password may start with `$` too. It then mixes both cases with other characters."""
+    if len(name) == 1:
+        return True
+    return name.isidentifier() and (name.isupper() or name.islower() or name.isalpha())
+
+
 def is_placeholder(value: str) -> bool:
-    if len(value) >= 200 or "://" in value:
+    if len(value) > _MAX_PLACEHOLDER_LENGTH or "://" in value:
         return False
     lower = value.lower()
     return any(part in lower for part in shapes.PLACEHOLDER_PARTS)

@@ -1,6 +1,7 @@
 """What a credential looks like: finding one, and masking it.
 
-`find` runs before every write and command, so it compiles a pattern only for a text that shows a sign of it.
+`find` runs before every write and command, so it compiles a pattern only for a text that shows a
+sign of it.
 """
 
 from __future__ import annotations
@@ -15,72 +16,95 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    Found = tuple[str, int, int]
-    """What it is, and where it starts and ends."""
+    Finding = tuple[str, int, int]
+    """The kind of credential, and where it starts and ends."""
+    Span = tuple[int, int]
 
 MASK = "***"
-_NAME_ENDS = ("key", "token", "secret", "password", "bearer")
-_WORD_BYTES = bytes(code if chr(code).isalnum() or chr(code) in "_+/.-" else 32 for code in range(128)).ljust(256)
-_NO_DIGITS = dict.fromkeys(b"0123456789")
+_LOCAL_HOSTS = ("127.", "0.0.0.0", "host.docker.")
+_MIN_PASSWORD_LENGTH = 6
+_NAME_ENDINGS = ("key", "token", "secret", "password", "bearer")
+_MAX_NAME_LENGTH = 40  # before its ending
+# From a name to its value: a closing quote and bracket, a type, the operator, an opening quote.
+_ASSIGNMENT = r"""(?:\\?["']\]?)?(?:: ?str(?:ing)?)? *(?::=|=>|[:=]) *\\?["'`]?"""
+# At least 20 characters with a digit early on, which are not the start of a call or a longer name.
+_LONG_WORD = r"(?=[a-z_+/-]{0,40}\d)([\w+/-]{20,}=*)(?![\w+/(.-])"
+_NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+/-"
+# For `bytes.translate`: a space in place of each character that no name holds.
+_ONLY_NAMES = bytes(code if code in _NAME_BYTES else ord(" ") for code in range(128)).ljust(256)
+_NO_DIGITS = dict.fromkeys(b"0123456789")  # for `str.translate`
+_WALLET_ADDRESS_LENGTH = 42  # of Ethereum's, which is random but public
 
 
-def find(text: str) -> Iterator[Found]:
+def find(text: str) -> Iterator[Finding]:
     """The credentials in a text that are sure enough to stop a call for. Placeholders are none."""
-    for source in (_tokens, _private_keys, _remote_passwords, _random_values):
-        yield from (found for found in source(text) if not names.is_placeholder(text[found[1] : found[2]]))
+    for search in (_tokens, _private_keys, _remote_passwords, _random_values):
+        for kind, start, end in search(text):
+            if not names.is_placeholder(text[start:end]):
+                yield kind, start, end
 
 
 def hard_coded_lines(text: str, most: int = 20) -> set[int]:
-    """Indexes of lines of code that have a credential, or give a quoted word to a name that marks one."""
-    from claude_hooks_runtime.credential_context import named_values
-
-    sure = (start for _, start, _ in find(text))
-    likely = (value.start for value in named_values(text) if value.is_quoted and is_likely(value.name, value.text))
-    starts = [*islice(sure, most), *islice(likely, most)]
+    """Indexes of lines of code that hold a credential, or give a credential's name a string."""
+    sure_starts = (start for _, start, _ in find(text))
+    starts = [*islice(sure_starts, most), *islice(_likely_starts(text), most)]
     return {text.count("\n", 0, start) for start in starts}
 
 
+def _likely_starts(text: str) -> Iterator[int]:
+    from claude_hooks_runtime.credential_context import named_values
+
+    for value in named_values(text):
+        if value.is_quoted and is_likely(value.name, value.text):
+            yield value.start
+
+
 def is_credential(name: str, value: str) -> bool:
-    """Whether a variable or header holds a credential itself, judged by its name or by the value's shape."""
+    """Whether a variable or header holds a credential, judged by its name or its value's shape."""
     if names.is_placeholder(value):
         return False
     return any(not names.is_placeholder(value[start:end]) for start, end in spans(value, name))
 
 
 def mask(text: str, name: str = "") -> str:
-    """The text with all that may be a credential replaced. `name` is the key that it is the value of, if any."""
+    """The text with all that may be a credential replaced.
+
+    `name` is the key that it is the value of, if any.
+    """
     return mask_spans(text, spans(text, name))
 
 
-def mask_spans(text: str, found: list[tuple[int, int]]) -> str:
+def mask_spans(text: str, secret_spans: list[Span]) -> str:
     pieces = []
     position = 0
-    for start, end in merged(found):
+    for start, end in merged(secret_spans):
         pieces += [text[position:start], MASK]
         position = end
     return "".join(pieces) + text[position:]
 
 
-def spans(text: str, name: str = "") -> list[tuple[int, int]]:
+def spans(text: str, name: str = "") -> list[Span]:
     """Where `mask` would put its marks, in order and without overlap."""
     from claude_hooks_runtime import credential_context as context
 
     if name and names.holds_credential(name, text):
         return [(0, len(text))]
-    found = [(start, end) for _, start, end in (*_tokens(text), *_private_keys(text))]
-    found += context.spans(text)
+    secret_spans = [(start, end) for _, start, end in (*_tokens(text), *_private_keys(text))]
+    secret_spans += context.spans(text)
     if name:
-        found += context.spans_in_value(name, text)
-    return merged(found)
+        secret_spans += context.spans_in_value(name, text)
+    return merged(secret_spans)
 
 
-def merged(found: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    joined: list[tuple[int, int]] = []
-    for start, end in sorted(found):
-        if joined and start < joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
+def merged(overlapping: list[Span]) -> list[Span]:
+    joined: list[Span] = []
+    previous_end = 0
+    for start, end in sorted(overlapping):
+        if joined and start < previous_end:
+            start, _ = joined.pop()
+            end = max(end, previous_end)
+        joined.append((start, end))
+        previous_end = end
     return joined
 
 
@@ -88,65 +112,99 @@ def _matches(pattern: str, text: str) -> Iterator[re.Match[str]]:
     return re.finditer(pattern, text, re.ASCII)
 
 
-def _tokens(text: str) -> Iterator[Found]:
-    for kind, starts, rest in shapes.TOKENS:
-        for start in starts.split():
-            if start in text:
-                literal = start.replace(".", r"\.")
-                # The literal comes first, and the look at what precedes it second, because that is ten times as fast.
-                edge = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9A-F]{{2}}{literal}))"
-                yield from ((kind, *match.span()) for match in _matches(literal + edge + rest, text))
+def _tokens(text: str) -> Iterator[Finding]:
+    for kind, prefixes, rest in shapes.TOKENS:
+        for prefix in prefixes.split():
+            if prefix in text:
+                for match in _matches(_prefix_pattern(prefix) + rest, text):
+                    yield kind, match.start(), match.end()
 
 
-def _private_keys(text: str) -> Iterator[Found]:
+def _prefix_pattern(prefix: str) -> str:
+    r"""The prefix at the start of a word, or after an escape such as `\n` or `%20`."""
+    literal = prefix.replace(".", r"\.")
+    starts_word = rf"(?<![A-Za-z0-9]{literal})"
+    follows_escape = rf"(?<=\\[nrt]{literal})|(?<=%[0-9A-F]{{2}}{literal})"
+    # Matching the literal before looking at what precedes it is ten times as fast.
+    return f"{literal}(?:{starts_word}|{follows_escape})"
+
+
+def _private_keys(text: str) -> Iterator[Finding]:
     if "PRIVATE KEY" in text:
-        yield from (("private key", *match.span(1)) for match in _matches(shapes.PRIVATE_KEY, text))
+        for match in _matches(shapes.PRIVATE_KEY, text):
+            yield "private key", match.start(1), match.end(1)
 
 
-def _remote_passwords(text: str) -> Iterator[Found]:
-    """A stock password, or one for a database on this machine, is how examples and test set-ups are written."""
-    if "://" in text and "@" in text:
-        for match in _matches(shapes.URL_PASSWORD, text):
-            password, host = match.groups()
-            is_local = "." not in host or host.startswith(("127.", "0.0.0.0", "host.docker."))
-            is_stock = len(password) < 6 or password.lower() in shapes.STOCK_PASSWORDS
-            if not (is_local or is_stock or names.is_reference(password)):
-                yield ("password in a URL", *match.span(1))
-
-
-def _random_values(text: str) -> Iterator[Found]:
-    """A long random word given to a name such as `api_key`."""
-    lower = text.encode("ascii", "replace").lower().decode()  # one character for each, so positions hold
-    ends = [end for end in _NAME_ENDS if end in lower]
-    if not ends:
+def _remote_passwords(text: str) -> Iterator[Finding]:
+    """Examples and test set-ups have stock passwords, or databases on this machine. Those pass."""
+    if "://" not in text or "@" not in text:
         return
-    words = text.encode("ascii", "replace").translate(_WORD_BYTES).replace(b".", b" ")
-    verdicts: dict[bytes, bool] = {}
-    for end in ends:
-        link = " +" if end == "bearer" else r"""(?:\\?["']\]?)?(?:: ?str(?:ing)?)? *(?::=|=>|[:=]) *\\?["'`]?"""
-        for match in _matches(rf"{end}{link}(?=[a-z_+/-]{{0,40}}\d)([\w+/-]{{20,}}=*)(?![\w+/(.-])", lower):
-            name = words[max(0, match.start() - 40) : match.start() + len(end)].rpartition(b" ")[2]
-            if name not in verdicts:  # a data file repeats one name many thousand times
-                verdicts[name] = end == "bearer" or names.marks_credential(name.decode())
-            if verdicts[name] and _is_random(text[slice(*match.span(1))]):
-                yield ("secret value", *match.span(1))
+    for match in _matches(shapes.URL_PASSWORD, text):
+        password, host = match.groups()
+        if "." not in host or host.startswith(_LOCAL_HOSTS):
+            continue
+        if len(password) < _MIN_PASSWORD_LENGTH or password.lower() in shapes.STOCK_PASSWORDS:
+            continue
+        if not names.is_reference(password):
+            yield "password in a URL", match.start(1), match.end(1)
+
+
+def _random_values(text: str) -> Iterator[Finding]:
+    """A long random word given to a name such as `api_key`."""
+    ascii_text = text.encode("ascii", "replace")  # a byte for each character, so positions hold
+    lower = ascii_text.lower().decode()
+    endings = [ending for ending in _NAME_ENDINGS if ending in lower]
+    if not endings:
+        return
+    words = ascii_text.translate(_ONLY_NAMES)
+    for ending in endings:
+        if ending == "bearer":
+            matches = _matches(f"bearer +{_LONG_WORD}", lower)
+        else:
+            matches = _values_of_credential_names(ending, lower, words)
+        for match in matches:
+            start, end = match.span(1)
+            if _is_random(text[start:end]):
+                yield "secret value", start, end
+
+
+def _values_of_credential_names(ending: str, lower: str, words: bytes) -> Iterator[re.Match[str]]:
+    """`lower` is the text in lower case, and `words` the text with only its names left."""
+    verdicts: dict[bytes, bool] = {}  # a data file repeats one name many thousand times
+    for match in _matches(ending + _ASSIGNMENT + _LONG_WORD, lower):
+        earliest = max(0, match.start() - _MAX_NAME_LENGTH)
+        name = words[earliest : match.start() + len(ending)].rpartition(b" ")[2]
+        if name not in verdicts:
+            verdicts[name] = names.marks_credential(name.decode())
+        if verdicts[name]:
+            yield match
 
 
 def _is_random(word: str) -> bool:
     """Issued keys keep changing between digits and letters; names and paths don't."""
-    if len(word.translate(_NO_DIGITS)) > len(word) - 2:
+    digits = len(word) - len(word.translate(_NO_DIGITS))
+    if digits < 2:
         return False
-    changes = sum(one.isdigit() != two.isdigit() for one, two in zip(word, word[1:80]))
-    is_address = word.startswith("0x") and len(word) == 42
-    parts = word.replace("_", "-").replace("/", "-").split("-")
-    mixed = sum(len(part) for part in parts if len(part) >= 4 and not part.isalpha() and not part.isdigit())
-    return changes >= 4 and mixed >= len(word) * 0.6 and len(set(word)) >= 10 and not is_address
+    if word.startswith("0x") and len(word) == _WALLET_ADDRESS_LENGTH:
+        return False
+    changes = sum(left.isdigit() != right.isdigit() for left, right in zip(word, word[1:80]))
+    return changes >= 4 and _mixed_length(word) >= len(word) * 0.6 and len(set(word)) >= 10
+
+
+def _mixed_length(word: str) -> int:
+    """How much of the word is in parts that are neither short, nor all letters, nor all digits."""
+    length = 0
+    for part in word.replace("_", "-").replace("/", "-").split("-"):
+        if len(part) >= 4 and not part.isalpha() and not part.isdigit():
+            length += len(part)
+    return length
 
 
 def is_likely(name: str, value: str) -> bool:
     """Whether code that gives this quoted word to this name is likely to hold a credential."""
-    if len(value) < 6 or " " in value or not is_credential(name, value):
+    if len(value) < _MIN_PASSWORD_LENGTH or " " in value or not is_credential(name, value):
         return False
+    if not all(map(str.isalpha, names.words_of(value))):
+        return True
     # `TOKEN_KEY = "auth_token"` only names a field.
-    is_plain_words = all(map(str.isalpha, names.words_of(value)))
-    return not (is_plain_words and (names.marks_credential(value) or names.words_of(name)[-1] == "key"))
+    return not names.marks_credential(value) and names.words_of(name)[-1] != "key"

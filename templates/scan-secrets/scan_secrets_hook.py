@@ -9,6 +9,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+_PROMPT_ADVICE = "Put it in an environment variable and name that."
+_CALL_ADVICE = (
+    "Read it from an environment variable, "
+    "or write a placeholder such as YOUR_KEY and ask the user to fill it in."
+)
+
 
 def respond(call: Call) -> Answer | None:
     if call.event == "UserPromptSubmit":
@@ -25,34 +31,36 @@ def respond(call: Call) -> Answer | None:
 def _check_prompt(call: Call) -> Answer | None:
     prompt = str(call.data.get("prompt", ""))
     for kind, start, _ in find(prompt):
-        reason = f"scan-secrets: the prompt was not sent. It holds a credential ({_describe(kind, prompt, start)})."
-        advice = "Put it in an environment variable and name that."
-        return call.block(f"{reason} {advice}") | call.answer(suppressOriginalPrompt=True)
+        description = _describe(kind, prompt, start)
+        problem = f"the prompt was not sent. It holds a credential ({description})."
+        block = call.block(f"scan-secrets: {problem} {_PROMPT_ADVICE}")
+        return block | call.answer(suppressOriginalPrompt=True)
     return None
 
 
 def _check_call(call: Call) -> Answer | None:
-    before = None
-    known: set[str] = set()
+    """Deny a new credential. Code around one that is already there may still be edited."""
+    old_text = None  # read only if it is needed
+    old_credentials: set[str] = set()
     for field, text in _texts(call.tool_input, "input"):
         for kind, start, end in find(text):
-            if before is None:
-                before = _before(call)
-                # Searching the old text once for each of thousands of credentials would be quadratic.
-                known = {before[first:last] for _, first, last in find(before)}
+            if old_text is None:
+                old_text = _old_text(call)
+                # Searching the old text for each of thousands of credentials would be quadratic.
+                old_credentials = {old_text[first:last] for _, first, last in find(old_text)}
             credential = text[start:end]
-            # Code around a credential that is already there may still be edited.
-            if credential not in known and credential not in before:
-                return call.deny(
-                    f"scan-secrets: `{field}` holds a credential ({_describe(kind, text, start)}). Read it from an"
-                    " environment variable, or write a placeholder such as YOUR_KEY and ask the user to fill it in."
-                )
-            known.add(credential)
+            if credential not in old_credentials and credential not in old_text:
+                problem = f"`{field}` holds a credential ({_describe(kind, text, start)})."
+                return call.deny(f"scan-secrets: {problem} {_CALL_ADVICE}")
+            old_credentials.add(credential)
     return None
 
 
 def _texts(value: object, field: str) -> Iterator[tuple[str, str]]:
-    """Every text of the input but the one being removed, so that a wider matcher covers MCP tools too."""
+    """Every text of the input but the one being removed, each with the name of its field.
+
+    No field is singled out, so that a wider matcher covers MCP tools too.
+    """
     if isinstance(value, str) and field != "old_string":
         yield field, value
     elif isinstance(value, dict):
@@ -63,7 +71,7 @@ def _texts(value: object, field: str) -> Iterator[tuple[str, str]]:
             yield from _texts(item, field)
 
 
-def _before(call: Call) -> str:
+def _old_text(call: Call) -> str:
     from claude_hooks_runtime.storage import read_text
 
     return str(call.tool_input.get("old_string", "")) + "\n" + read_text(call.file)

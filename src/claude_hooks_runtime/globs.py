@@ -9,8 +9,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_UNSEARCHED = {".git", "node_modules", ".venv", "venv", "__pycache__", "target", ".tox", ".cache", "Library"}
-_MOST_ENTRIES = 5000
+_UNSEARCHED = {
+    *(".git", "node_modules", ".venv", "venv", "__pycache__"),
+    *("target", ".tox", ".cache", "Library"),
+}
+_MAX_ENTRIES = 5000
 
 
 def has_wildcard(text: str) -> bool:
@@ -18,8 +21,10 @@ def has_wildcard(text: str) -> bool:
 
 
 def matches(pattern: str, text: str) -> bool:
-    """Whether `*`, `?` and `[…]` make the pattern cover the whole text. `*` also covers slashes."""
-    return pattern == text or (has_wildcard(pattern) and fnmatchcase(text, pattern.replace("[^", "[!")))
+    """Whether the pattern, with its `*`, `?` and `[…]`, covers the whole text, slashes included."""
+    if pattern == text:
+        return True
+    return has_wildcard(pattern) and fnmatchcase(text, pattern.replace("[^", "[!"))
 
 
 def shell_matches(pattern: str, name: str) -> bool:
@@ -28,32 +33,47 @@ def shell_matches(pattern: str, name: str) -> bool:
 
 
 def expand(pattern: str) -> list[str]:
-    """The paths that an absolute pattern finds. `**/name` is any depth, and includes hidden files as `find` does."""
+    """The paths that an absolute pattern finds.
+
+    `**/name` is at any depth, and includes hidden files as `find` does.
+    """
     top, is_deep, name = pattern.partition("/**/")
     first, *components = top.split("/")
     paths = [first]
     for component in components:
         if has_wildcard(component):
-            paths = [f"{path}/{entry.name}" for path in paths for entry in _entries(path + "/")]
-            paths = [path for path in paths if shell_matches(component, os.path.basename(path))][:_MOST_ENTRIES]
+            paths = _matching_children(paths, component)
         else:
             paths = [f"{path}/{component}" for path in paths]
-    if is_deep:
-        return [found for path in paths for found in files_under(path + "/") if matches("*/" + name, found)]
-    return [path for path in paths if os.path.lexists(path)]
+    if not is_deep:
+        return [path for path in paths if os.path.lexists(path)]
+    files: list[str] = []
+    for folder in paths:
+        files += (file for file in files_under(folder + "/") if matches("*/" + name, file))
+    return files
 
 
-def files_under(top: str, most: int = _MOST_ENTRIES, enters_hidden: bool = True) -> Iterator[str]:
+def _matching_children(folders: list[str], pattern: str) -> list[str]:
+    children = []
+    for folder in folders:
+        for entry in _entries(folder + "/"):
+            if shell_matches(pattern, entry.name):
+                children.append(f"{folder}/{entry.name}")
+    return children[:_MAX_ENTRIES]
+
+
+def files_under(top: str, most: int = _MAX_ENTRIES, enters_hidden: bool = True) -> Iterator[str]:
     """The nearest few thousand files, outside dependencies and caches."""
-    folders, seen = [top], 0
+    folders = [top]  # a queue, which grows during the loop
+    entries_seen = 0
     for folder in folders:
         for entry in _entries(folder):
             if not entry.is_dir(follow_symlinks=False):
                 yield entry.path.replace(os.sep, "/")
             elif entry.name not in _UNSEARCHED and (enters_hidden or entry.name[0] != "."):
                 folders.append(entry.path)
-            seen += 1
-        if seen > most:
+            entries_seen += 1
+        if entries_seen > most:
             return
 
 

@@ -1,4 +1,4 @@
-"""What the guards have in common: findings, a limit on time, and a question in place of a crash."""
+"""What the guards share: findings, a time limit, and asking the user in place of a crash."""
 
 from __future__ import annotations
 
@@ -14,47 +14,58 @@ if TYPE_CHECKING:
     from claude_hooks_runtime.hook import Answer, Call
     from claude_hooks_runtime.shell.run import Run
 
-DENY, ASK = "deny", "ask"
+DENY = "deny"
+ASK = "ask"
 _PROCESSOR_SECONDS = 0.75  # not wall time, which a busy machine would use up
-_MOST_QUESTIONS = 80  # to git, whose time that limit does not count
-_answers: dict[tuple[str, ...], list[str] | None] = {}
+_MAX_GIT_QUERIES = 80  # that limit does not count the time that git takes
+_git_results: dict[tuple[str, ...], list[str] | None] = {}
 
 
 class Denied(Exception):
-    """Ends the judging at once, with its text as the reason."""
+    """Ends the check at once, with its text as the reason."""
 
 
 class Findings:
-    """A denial outranks any question, and of several questions the first is put."""
+    """A denial outranks any request to ask the user. Of several such requests, the first counts."""
 
     def __init__(self, guard: str) -> None:
         self.guard = guard
-        self.question = ""
+        self.reason_to_ask = ""
 
     def add(self, decision: str, rule: str, text: str) -> None:
         reason = f"{self.guard} [{rule}]: {text}"
         if decision == DENY:
             raise Denied(reason)
-        self.question = self.question or reason
+        if not self.reason_to_ask:
+            self.reason_to_ask = reason
 
 
 def judged(call: Call, findings: Findings, examine: Callable[[], Answer | None]) -> Answer | None:
-    """Run `examine`, and turn what it finds into the answer. A call that cannot be judged goes to the user."""
+    """Run `examine`, and turn its findings into the answer.
+
+    A call that cannot be judged goes to the user.
+    """
     answer = None
     try:
         answer = _in_limited_time(examine)
     except Denied as denied:
         return call.deny(str(denied))
     except (TooLarge, RecursionError, MemoryError):
-        findings.add(ASK, "too-large", "This is too long or too deeply nested to judge. Split it into smaller calls.")
+        problem = "This is too long or too deeply nested to judge."
+        findings.add(ASK, "too-large", f"{problem} Split it into smaller calls.")
     except Exception as error:
-        findings.add(ASK, "not-judged", f"This call could not be judged ({type(error).__name__}). Check it yourself.")
-    return call.ask(findings.question) if findings.question else answer
+        problem = f"This call could not be judged ({type(error).__name__})."
+        findings.add(ASK, "not-judged", f"{problem} Check it yourself.")
+    if findings.reason_to_ask:
+        return call.ask(findings.reason_to_ask)
+    return answer
 
 
 def shell_command(call: Call) -> str:
     command = call.tool_input.get("command")
-    return command if isinstance(command, str) and call.tool != "PowerShell" else ""
+    if isinstance(command, str) and call.tool != "PowerShell":
+        return command
+    return ""
 
 
 def each_run(call: Call, visit: Callable[[Run], None]) -> None:
@@ -65,13 +76,13 @@ def each_run(call: Call, visit: Callable[[Run], None]) -> None:
         Walker(call.cwd, call.project, visit).walk(command)
 
 
-def ask_git(*question: str) -> list[str] | None:
-    """As `git.listed`, with each question put once."""
-    if question not in _answers:
-        if len(_answers) == _MOST_QUESTIONS:
+def ask_git(*query: str) -> list[str] | None:
+    """As `git.listed`, with each result remembered."""
+    if query not in _git_results:
+        if len(_git_results) == _MAX_GIT_QUERIES:
             raise TooLarge
-        _answers[question] = git.listed(*question)
-    return _answers[question]
+        _git_results[query] = git.listed(*query)
+    return _git_results[query]
 
 
 def _in_limited_time(examine: Callable[[], Answer | None]) -> Answer | None:

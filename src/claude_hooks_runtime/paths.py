@@ -6,8 +6,12 @@ import os
 import posixpath
 
 _IS_WINDOWS = os.name == "nt"
-TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/var/folders", "/private/var/folders", "/dev/shm")
-_IN_TEMPORARY = tuple(folder + "/" for folder in (*TEMPORARY, os.environ.get("TMPDIR", "").rstrip("/")) if folder)
+TEMPORARY = (
+    *("/tmp", "/var/tmp", "/var/folders", "/dev/shm"),
+    *("/private/tmp", "/private/var/tmp", "/private/var/folders"),
+)
+_TMPDIR = os.environ.get("TMPDIR", "").rstrip("/")
+_IN_TEMPORARY = tuple(folder + "/" for folder in (*TEMPORARY, _TMPDIR) if folder)
 _real_folders: dict[str, str] = {}
 
 
@@ -18,6 +22,7 @@ def absolute(path: str, cwd: str) -> str:
             return posixpath.normpath(path)
     if path[:1] == "/":
         return posixpath.normpath("/" + path.lstrip("/"))
+    # Most paths need no normalising, which is slow.
     if path[:1] in ("", ".") or path[-1] == "/" or "/." in path or "//" in path or cwd == "/":
         return posixpath.normpath(f"{cwd.rstrip('/')}/{path}")
     return f"{cwd}/{path}"
@@ -25,8 +30,10 @@ def absolute(path: str, cwd: str) -> str:
 
 def real(path: str) -> str:
     """With symbolic links followed."""
+    if _IS_WINDOWS and path[:1] == "/":  # a path of Git Bash's, on no drive
+        return path
     try:
-        return os.path.realpath(path).replace(os.sep, "/") if not _IS_WINDOWS or path[:1] != "/" else path
+        return os.path.realpath(path).replace(os.sep, "/")
     except (OSError, ValueError):
         return path
 
@@ -39,14 +46,15 @@ def real_folder(folder: str) -> str:
 
 
 def home() -> str:
-    """For comparing paths. Where there is no home folder, it is a path that names nothing; see `expand_home`."""
+    """For comparing paths only: without a home folder it names nothing. See `expand_home`."""
     return absolute(os.path.expanduser("~"), "/")
 
 
 def expand_home(path: str) -> str:
-    """The path with a leading `~` or `~user` replaced. Raises OSError if there is no such home folder.
+    """The path with a leading `~` or `~user` replaced.
 
-    `os.path.expanduser` would leave the `~`, and writing there makes a folder of that name.
+    Raises OSError if there is no such home folder. `os.path.expanduser` would leave the `~`, and
+    writing there makes a folder of that name.
     """
     if not path.startswith("~"):
         return path
@@ -59,7 +67,8 @@ def expand_home(path: str) -> str:
 
 def is_within(path: str, folder: str) -> bool:
     if _IS_WINDOWS:
-        path, folder = path.replace("\\", "/"), folder.replace("\\", "/")
+        path = path.replace("\\", "/")
+        folder = folder.replace("\\", "/")
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
@@ -73,4 +82,6 @@ def _with_drive(path: str) -> str:
     path = path.replace("\\", "/")
     if path[:1] == "/" and path[1:2].isalpha() and path[2:3] in ("", "/"):
         return f"{path[1].upper()}:/{path[3:]}"
-    return path[0].upper() + path[1:] if path[1:2] == ":" else path
+    if path[1:2] == ":":
+        return path[0].upper() + path[1:]
+    return path

@@ -1,4 +1,4 @@
-"""Keeps secret files out of `git add` by appending an exclusion for each one that it would stage."""
+"""Keeps secret files out of `git add` by appending an exclusion for each that it would stage."""
 
 from __future__ import annotations
 
@@ -10,15 +10,23 @@ from claude_hooks_runtime.git import repository_root
 from claude_hooks_runtime.guard import DENY, Findings, ask_git, each_run, judged, shell_command
 from claude_hooks_runtime.secret_files import SecretFiles
 from claude_hooks_runtime.shell.run import NOWHERE, Options, git_command
-from claude_hooks_runtime.shell.syntax import is_known, shown
+from claude_hooks_runtime.shell.syntax import NO_POSITION, is_known, shown
 from claude_hooks_runtime.wording import listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
     from claude_hooks_runtime.hook import Answer, Call
     from claude_hooks_runtime.shell.run import Run
 
-_MAKERS = {"cp", "mv", "touch", "tee", "install", "ln", "openssl", "ssh-keygen", "curl", "wget"}
+_COPIERS = {"cp", "mv", "install", "ln"}
+_FILE_MAKERS = {*_COPIERS, "touch", "tee", "openssl", "ssh-keygen", "curl", "wget"}
+_WHOLE_TREE = ":/"  # as a pathspec
+_WHOLE_TREE_FLAGS = "-A --all -u --update --no-ignore-removal"
+_ADVICE = (
+    "Run `git add` as a command of its own with the paths written out, or put these in .gitignore."
+)
 
 
 def respond(call: Call) -> Answer | None:
@@ -29,16 +37,52 @@ def respond(call: Call) -> Answer | None:
     return judged(call, rewriter.findings, rewriter.answer)
 
 
+class GitAdd:
+    """What one run of `git add` asks for."""
+
+    def __init__(self, git: Run) -> None:
+        options = Options(git.args, "--chmod --pathspec-from-file")
+        self.options = options
+        self.has_known_cwd = not git.cwd.startswith(NOWHERE)
+        self.is_whole_tree = not options.operands and options.has(_WHOLE_TREE_FLAGS)
+        self.reads_paths_from_file = options.has("--pathspec-from-file")
+        self.has_known_paths = False
+        if options.operands and self.has_known_cwd:
+            self.has_known_paths = all(map(is_known, options.operands))
+
+    def stages_files(self) -> bool:
+        if self.options.has("-n --dry-run -h --help"):
+            return False
+        return bool(self.options.operands) or self.is_whole_tree or self.reads_paths_from_file
+
+    def pathspecs(self, cwd: str) -> list[str]:
+        """All that it may stage."""
+        if self.has_known_paths:
+            return _with_matches(self.options.operands, cwd)
+        return [_WHOLE_TREE]
+
+    def takes_exclusions(self) -> bool:
+        """Git drops too much if an exclusion lies outside the paths, so those must be known."""
+        if self.reads_paths_from_file:
+            return False
+        return self.has_known_paths or (self.is_whole_tree and self.has_known_cwd)
+
+
 class Rewriter:
+    """Its dictionaries without values are sets that keep their order."""
+
     def __init__(self, call: Call) -> None:
         self.findings = Findings("safe-git-add")
         self._call = call
-        self._secrets = SecretFiles(paths.real(call.project), call.values("secret"), call.values("exempt"))
+        self._secrets = SecretFiles(
+            paths.real(call.project), added=call.values("secret"), exempt=call.values("exempt")
+        )
         self._made: dict[str, None] = {}  # files that the command writes before it gets to git
         self._has_new_ignore_file = False
-        self._additions: dict[int, dict[str, None]] = {}  # by where in the command they go
-        self._seen: dict[int, tuple[str, list[str]]] = {}
         self._left_out: dict[str, None] = {}
+        # These two are by where a `git add` ends in the command.
+        self._additions: dict[int, dict[str, None]] = {}  # the words to append
+        self._first_runs: dict[int, tuple[str, list[str]]] = {}  # the folder and the arguments
 
     def answer(self) -> Answer | None:
         each_run(self._call, self._visit)
@@ -51,88 +95,129 @@ class Rewriter:
             f"safe-git-add kept these secret files out of `git add`: {_listing(self._left_out)}. "
             "Do not stage them another way; they belong in .gitignore."
         )
-        return self._call.answer(updatedInput={**self._call.tool_input, "command": command}, additionalContext=note)
+        updated_input = {**self._call.tool_input, "command": command}
+        return self._call.answer(updatedInput=updated_input, additionalContext=note)
 
     def _visit(self, run: Run) -> None:
         if run.is_remote:
             return
-        if run.program == "git" and (git := git_command(run)).name in ("add", "stage"):
-            self._check(git)
-        if run.writes or run.appends or run.program in _MAKERS:
+        if run.program == "git":
+            git = git_command(run)
+            if git.name in ("add", "stage"):
+                self._check(git)
+        if run.writes or run.appends or run.program in _FILE_MAKERS:
             self._note_files(run)
 
     def _note_files(self, run: Run) -> None:
-        names = [*run.writes, *run.appends]
-        self._has_new_ignore_file |= any(name.endswith(".gitignore") for name in run.writes)
-        if run.program in _MAKERS:
-            operands = Options(run.args).operands
-            is_copy = run.program in ("cp", "mv", "install", "ln")
-            names += operands[-1:] if is_copy else operands
-            if is_copy and operands and os.path.isdir(run.path(operands[-1])):
-                names += [f"{operands[-1]}/{posixpath.basename(name)}" for name in operands[:-1]]
-        self._made.update(dict.fromkeys(run.path(name) for name in names if name and is_known(name)))
+        if any(name.endswith(".gitignore") for name in run.writes):
+            self._has_new_ignore_file = True
+        for name in (*run.writes, *run.appends, *_files_made(run)):
+            if name and is_known(name):
+                self._made[run.path(name)] = None
 
     def _check(self, git: Run) -> None:
-        options = Options(git.args, "--chmod --pathspec-from-file")
-        is_whole_tree = not options.operands and options.has("-A --all -u --update --no-ignore-removal")
-        is_listed = options.has("--pathspec-from-file")
-        if options.has("-n --dry-run -h --help") or not (options.operands or is_whole_tree or is_listed):
+        add = GitAdd(git)
+        if not add.stages_files():
             return
-        is_placed = not git.cwd.startswith(NOWHERE)
-        cwd = paths.real(git.cwd if is_placed else self._call.cwd)
-        is_exact = is_placed and bool(options.operands) and all(map(is_known, options.operands))
-        secrets = self._staged_secrets(cwd, _with_matches(options.operands, cwd) if is_exact else [":/"], options)
-        names = [posixpath.relpath(path, cwd) for path in secrets]
-        varies = self._seen.setdefault(git.end, (cwd, git.args)) != (cwd, git.args)  # in a loop or a function
-        if not secrets and not (varies and git.end in self._additions):
+        cwd = paths.real(git.cwd if add.has_known_cwd else self._call.cwd)
+        names = self._staged_secrets(add, cwd)
+        # In a loop or a function, one `git add` may run with other paths each time.
+        first_run = self._first_runs.setdefault(git.end, (cwd, git.args))
+        varies = first_run != (cwd, git.args)
+        if not names and not (varies and git.end in self._additions):
             return
         self._left_out.update(dict.fromkeys(names))
-        # Git drops more than it should when an exclusion lies outside the paths given, so those must be known.
-        if git.end < 0 or varies or is_listed or not (is_exact or (is_whole_tree and is_placed)):
-            advice = "Run `git add` as a command of its own with the paths written out, or put these in .gitignore."
-            self.findings.add(DENY, "secret", f"This could stage secret files: {_listing(self._left_out)}. {advice}")
-        words = [":/"] * is_whole_tree + [_exclusion(name) for name in names]
-        self._additions.setdefault(git.end, {}).update(dict.fromkeys(words))
+        if git.end == NO_POSITION or varies or not add.takes_exclusions():
+            problem = f"This could stage secret files: {_listing(self._left_out)}."
+            self.findings.add(DENY, "secret", f"{problem} {_ADVICE}")
+        additions = self._additions.setdefault(git.end, {})
+        if add.is_whole_tree:
+            additions[_WHOLE_TREE] = None
+        additions.update(dict.fromkeys(map(_exclusion, names)))
 
-    def _staged_secrets(self, cwd: str, pathspecs: list[str], options: Options) -> list[str]:
-        which = ["--modified"]
-        if not options.has("-u --update"):
-            takes_ignored = options.has("-f --force") or self._has_new_ignore_file
-            which += ["--others"] if takes_ignored else ["--others", "--exclude-standard"]
-        names = ask_git(cwd, "ls-files", "-z", *which, "--", *pathspecs)
-        found = [paths.absolute(name, cwd) for name in names or ()]
-        # Staging the removal of a secret is welcome.
-        secrets = [path for path in found if self._secrets.covers(path) and os.path.lexists(path)]
-        unseen = [paths.real(path) for path in self._made]
-        if names is None:  # no repository yet, as in `git init && git add .`
-            unseen += globs.files_under(cwd)
-        top = repository_root(cwd) or cwd
-        covered = [top if spec == ":/" else paths.absolute(spec, cwd) for spec in pathspecs]
-        for path in filter(self._secrets.covers, unseen):
-            if any(paths.is_within(path, spec) or globs.matches(spec, path) for spec in covered):
-                secrets.append(path)
-        return [path for path in dict.fromkeys(secrets) if _exclusion(posixpath.relpath(path, cwd)) not in pathspecs]
+    def _staged_secrets(self, add: GitAdd, cwd: str) -> list[str]:
+        """The secret files that the run would stage, relative to its folder."""
+        pathspecs = add.pathspecs(cwd)
+        selection = self._selection_flags(add.options)
+        listed = ask_git(cwd, "ls-files", "-z", *selection, "--", *pathspecs)
+        unlisted = [paths.real(path) for path in self._made]
+        if listed is None:  # no repository yet, as in `git init && git add .`
+            listed = []
+            unlisted += globs.files_under(cwd)
+        secrets = self._existing_secrets(listed, cwd)
+        secrets += _selected(filter(self._secrets.covers, unlisted), pathspecs, cwd)
+        names = [posixpath.relpath(path, cwd) for path in dict.fromkeys(secrets)]
+        return [name for name in names if _exclusion(name) not in pathspecs]
+
+    def _selection_flags(self, options: Options) -> list[str]:
+        """The flags with which `git ls-files` lists what `git add` takes with these options."""
+        if options.has("-u --update"):
+            return ["--modified"]
+        if options.has("-f --force") or self._has_new_ignore_file:
+            return ["--modified", "--others"]
+        return ["--modified", "--others", "--exclude-standard"]
+
+    def _existing_secrets(self, names: list[str], cwd: str) -> list[str]:
+        """Staging the removal of a secret is welcome."""
+        files = [paths.absolute(name, cwd) for name in names]
+        return [path for path in files if self._secrets.covers(path) and os.path.lexists(path)]
+
+
+def _files_made(run: Run) -> list[str]:
+    """The files that the program may make, going by its arguments."""
+    if run.program not in _FILE_MAKERS:
+        return []
+    operands = Options(run.args).operands
+    if run.program not in _COPIERS or not operands:
+        return operands
+    *sources, target = operands
+    if not os.path.isdir(run.path(target)):
+        return [target]
+    return [target, *(f"{target}/{posixpath.basename(source)}" for source in sources)]
+
+
+def _selected(files: Iterable[str], pathspecs: list[str], cwd: str) -> Iterator[str]:
+    """The files that one of the pathspecs covers."""
+    root = repository_root(cwd) or cwd
+    patterns = [root if spec == _WHOLE_TREE else paths.absolute(spec, cwd) for spec in pathspecs]
+    for path in files:
+        if any(paths.is_within(path, spec) or globs.matches(spec, path) for spec in patterns):
+            yield path
 
 
 def _with_matches(pathspecs: list[str], cwd: str) -> list[str]:
     """A wildcard may be the shell's to expand or git's, and the two differ."""
-    patterns = [paths.absolute(spec, cwd) for spec in pathspecs if globs.has_wildcard(spec) and spec[0] != ":"]
-    return pathspecs + [posixpath.relpath(path, cwd) for pattern in patterns for path in globs.expand(pattern)]
+    matches = []
+    for spec in pathspecs:
+        if globs.has_wildcard(spec) and spec[0] != ":":
+            matches += globs.expand(paths.absolute(spec, cwd))
+    return pathspecs + [posixpath.relpath(path, cwd) for path in matches]
 
 
 def _exclusion(name: str) -> str:
     """A pathspec that leaves out this one file.
 
-    Git fails on a plain exclusion of a file that is ignored by the time it runs, but not on one with a wildcard.
+    Git fails on a plain exclusion of a file that is ignored by the time it runs, but not on one
+    with a wildcard.
     """
-    spelled = ["\\" + char if char in "*?[\\" else char if char.isprintable() else "*" for char in name]
+    spelled = [_in_pathspec(char) for char in name]
     if name[-1].isascii() and name[-1].isalnum():
         spelled[-1] = f"[{name[-1]}]"
     return ":(exclude)" + "".join(spelled)
 
 
+def _in_pathspec(char: str) -> str:
+    if char in "*?[\\":
+        return "\\" + char
+    if not char.isprintable():
+        return "*"
+    return char
+
+
 def _quoted(word: str) -> str:
-    return word if word == ":/" else "'" + word.replace("'", "'\\''") + "'"
+    if word == _WHOLE_TREE:
+        return word
+    return "'" + word.replace("'", "'\\''") + "'"
 
 
 def _listing(names: dict[str, None]) -> str:

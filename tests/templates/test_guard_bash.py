@@ -68,7 +68,7 @@ def test_the_table_the_manifest_and_the_manual_name_the_same_rules():
     manifest = tomllib.loads((TEMPLATE / "template.toml").read_text())
     assert manifest["options"]["off"]["choices"] == RULES == [rule for rule in table if not rule.startswith("own-")]
     manual = (REPOSITORY / "docs/guards.md").read_text()
-    assert [rule for rule in RULES if f"| `{rule}` | {table[rule][0]} |" not in manual] == []
+    assert [rule for rule in RULES if f"| `{rule}` | {table[rule].decision} |" not in manual] == []
 
 
 def test_a_denial_outranks_an_earlier_question_and_names_a_safer_way(guarded):

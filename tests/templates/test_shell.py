@@ -95,7 +95,7 @@ def test_no_text_crashes_or_hangs_a_guard(world, monkeypatch, name):
     furnish(world)
     monkeypatch.setattr(os, "environ", world.env)
     monkeypatch.setattr(git, "listed", lambda *_: [])
-    monkeypatch.setattr("claude_hooks_runtime.guard._MOST_QUESTIONS", -1)
+    monkeypatch.setattr("claude_hooks_runtime.guard._MAX_GIT_QUERIES", -1)
     monkeypatch.setattr("gc.disable", lambda: None)
     monkeypatch.syspath_prepend(REPOSITORY / "templates" / name)
     respond = importlib.import_module(GUARDS[name]).respond

@@ -12,17 +12,25 @@ from guard_bash import places
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from claude_hooks_runtime.shell.run import Run
-    from guard_bash.hook import Judge
+    from guard_bash.judge import Judge
 
-_DISKS = ("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/", "loop", "vg", "mem")
-_SYSTEM = ("/etc", "/private/etc", "/boot", "/bin", "/sbin", "/lib", "/usr/bin", "/usr/sbin", "/usr/lib")
+# How the names in /dev start.
+_DISKS = (
+    *("sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk"),
+    *("md", "dm-", "mapper/", "loop", "vg", "mem"),
+)
+_SYSTEM_FOLDERS = (
+    *("/etc", "/private/etc", "/boot", "/bin", "/sbin", "/lib"),
+    *("/usr/bin", "/usr/sbin", "/usr/lib"),
+)
 # Losing one of these hurts, so they count even where the hook cannot see them.
-_SET_UP = {
-    *(".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile", ".gitconfig", "authorized_keys"),
-    *("passwd", "shadow", "group", "sudoers", "fstab", "hosts", "sshd_config", "sysrq-trigger"),
+_CONFIG_FILES = {
+    *(".bashrc", ".bash_profile", ".profile", ".zshrc", ".zprofile", ".gitconfig"),
+    *("passwd", "shadow", "group", "sudoers", "fstab", "hosts"),
+    *("authorized_keys", "sshd_config", "sysrq-trigger"),
 }
 _DRASTIC_MODES = ("777", "666", "000", "a+rwx", "a=rwx", "o+rwx", "a-rwx", "o+w", "a+w", "a+rw")
-_ONLY_LOOKING = {
+_READ_ONLY_FLAGS = {
     "wipefs": "-n --no-act",
     "fdisk": "-l --list -s",
     "sfdisk": "-l --list -d --dump -J --json -s -V",
@@ -38,8 +46,13 @@ def check(judge: Judge, run: Run) -> None:
         _permissions(judge, run)
     elif program in ("kill", "pkill", "killall"):
         _kill(judge, run)
-    elif program in ("dd", "tee", "cp", "truncate"):
-        _copy(judge, run)
+    elif program == "tee":
+        options = Options(run.args)
+        for target in options.operands:
+            _write(judge, run, target, is_append=options.has("-a --append"))
+    elif program in ("dd", "cp", "truncate"):
+        for target in _overwritten_files(run):
+            _write(judge, run, target)
     else:
         _format(judge, run)
 
@@ -52,77 +65,132 @@ def check_redirects(judge: Judge, run: Run) -> None:
 
 
 def _is_disk(path: str) -> bool:
-    return path.startswith("/dev/") and (path[5:].startswith(_DISKS) or not is_known(path[5:6]))
+    if not path.startswith("/dev/"):
+        return False
+    device = path.removeprefix("/dev/")
+    return device.startswith(_DISKS) or not is_known(device[:1])
 
 
 def _write(judge: Judge, run: Run, target: str, is_append: bool = False) -> None:
     path = run.path(target)
-    if _is_disk(path):
-        judge.flag("disk", run, path)
-    if is_append or path.startswith("/dev/") or run.is_remote:
-        return
-    if not os.path.isfile(path) and os.path.basename(path) not in _SET_UP and run.program != "truncate":
-        return
+    if path.startswith("/dev/"):
+        if _is_disk(path):
+            judge.flag("disk", run, path)
+    elif not is_append and not run.is_remote and _may_exist(run, path):
+        _overwrite(judge, run, path)
+
+
+def _may_exist(run: Run, path: str) -> bool:
+    if run.program == "truncate" or os.path.basename(path) in _CONFIG_FILES:
+        return True
+    return os.path.isfile(path)
+
+
+def _overwrite(judge: Judge, run: Run, path: str) -> None:
     place = judge.places.of(paths.real(path))
-    if place in (places.OUTSIDE, places.VITAL) and not path.endswith(".log") and not path.startswith("/sys/"):
-        judge.flag("overwrite-outside", run, path)
+    if place in (places.OUTSIDE, places.VITAL):
+        if not path.endswith(".log") and not path.startswith("/sys/"):
+            judge.flag("overwrite-outside", run, path)
     elif place == places.GIT and "/.git/info/" not in path:
         judge.flag("delete-git", run, path)
 
 
-def _copy(judge: Judge, run: Run) -> None:
-    options = Options(run.args, "-s --size -r" if run.program == "truncate" else "")
-    targets = options.operands
+def _overwritten_files(run: Run) -> list[str]:
+    """Of dd, truncate or cp. An ordinary copy has none that count."""
+    if run.program == "truncate":
+        return Options(run.args, "-s --size -r").operands
+    options = Options(run.args)
+    names = options.operands
     if run.program == "dd":
-        targets = [arg[3:] for arg in targets if arg.startswith("of=")]
-    elif run.program == "cp":
-        is_set_up = len(targets) == 2 and os.path.basename(targets[1]) in _SET_UP and not options.has("-n -i")
-        targets = [name for name in targets[-1:] if is_set_up or _is_disk(name) or targets[0] == "/dev/null"]
-    for target in targets:
-        _write(judge, run, target, is_append=run.program == "tee" and options.has("-a --append"))
+        return [name.removeprefix("of=") for name in names if name.startswith("of=")]
+    if names and _is_risky_copy(options):
+        return [names[-1]]
+    return []
+
+
+def _is_risky_copy(options: Options) -> bool:
+    names = options.operands
+    if names[0] == "/dev/null" or _is_disk(names[-1]):
+        return True
+    is_onto_config_file = len(names) == 2 and os.path.basename(names[1]) in _CONFIG_FILES
+    return is_onto_config_file and not options.has("-n -i")
 
 
 def _format(judge: Judge, run: Run) -> None:
     options = Options(run.args)
     if run.program in ("wipefs", "badblocks") and not options.has("-a --all -o --offset -w"):
         return
-    if options.has(_ONLY_LOOKING.get(run.program, "")) or options.operands[-1:] == ["print"]:
+    if options.has(_READ_ONLY_FLAGS.get(run.program, "")) or options.operands[-1:] == ["print"]:
         return
     for target in options.operands:
         if target.startswith("/dev/") or not is_known(target[:1]):
             judge.flag("disk", run, target)
 
 
-def _permissions(judge: Judge, run: Run) -> None:
-    options = Options(run.args)
-    is_recursive = options.has("-R --recursive") or any("/**/" in name for name in options.operands)
-    has_dashed_mode = run.program == "chmod" and options.has("-r -w -x")
-    mode, *targets = (
-        ["-", *options.operands] if has_dashed_mode or options.has("--reference") else options.operands or [""]
-    )
-    is_drastic = run.program == "chmod" and mode.endswith(_DRASTIC_MODES)
-    for target in targets:
-        path = run.path(target.replace(UNSET, "") or target)
-        path = path if run.is_remote else paths.real(path)
-        place = judge.places.of(path)
-        if judge.places.is_project(path) or place == places.GIT:
-            is_harmful = is_recursive and is_drastic
-        elif place == places.OUTSIDE and not run.is_remote:
-            is_system = any(paths.is_within(path, folder) for folder in _SYSTEM)
-            is_tightening = "/.ssh" in path or "/.gnupg" in path
-            is_harmful = (is_recursive and not is_tightening) or (is_drastic and (is_system or is_tightening))
+class _PermissionChange:
+    """A run of chmod, chown or chgrp."""
+
+    def __init__(self, run: Run) -> None:
+        options = Options(run.args)
+        is_chmod = run.program == "chmod"
+        # A mode such as `-x` looks like a flag.
+        if options.has("--reference") or (is_chmod and options.has("-r -w -x")):
+            self.mode = "-"
+            self.targets = options.operands
         else:
-            is_harmful = place == places.VITAL and (is_recursive or is_drastic)
-        if is_harmful:
-            rule = "permissions" if place != places.OUTSIDE else "permissions-outside"
-            judge.flag(rule, run, f"{mode} {path}")
+            self.mode = options.first_operand()  # or the owner
+            self.targets = options.operands[1:]
+        is_from_find = any("/**/" in name for name in options.operands)
+        self.is_recursive = options.has("-R --recursive") or is_from_find
+        self.is_drastic = is_chmod and self.mode.endswith(_DRASTIC_MODES)
+
+    def harms_outside(self, path: str) -> bool:
+        if "/.ssh" in path or "/.gnupg" in path:  # these are often tightened as a whole
+            return self.is_drastic
+        if self.is_recursive:
+            return True
+        return self.is_drastic and any(paths.is_within(path, folder) for folder in _SYSTEM_FOLDERS)
+
+
+def _permissions(judge: Judge, run: Run) -> None:
+    change = _PermissionChange(run)
+    for target in change.targets:
+        path = run.path(target.replace(UNSET, "") or target)
+        if not run.is_remote:
+            path = paths.real(path)
+        place = judge.places.of(path)
+        if _is_harmful(judge, run, change, path, place):
+            rule = "permissions-outside" if place == places.OUTSIDE else "permissions"
+            judge.flag(rule, run, f"{change.mode} {path}")
+
+
+def _is_harmful(judge: Judge, run: Run, change: _PermissionChange, path: str, place: str) -> bool:
+    if judge.places.is_project(path) or place == places.GIT:
+        return change.is_recursive and change.is_drastic
+    if place == places.OUTSIDE:
+        return not run.is_remote and change.harms_outside(path)
+    return place == places.VITAL and (change.is_recursive or change.is_drastic)
 
 
 def _kill(judge: Judge, run: Run) -> None:
     if run.program == "kill":
-        is_sweeping = "-1" in run.args[1:] or (run.args[-1:] == ["1"] and "-0" not in run.args and "-l" not in run.args)
+        is_sweeping = _kills_all_by_number(run.args)
     else:
-        options = Options([arg for arg in run.args if not arg[1:].isupper()], "-u --user -s --signal")
-        is_sweeping = options.operands in (["."], [".*"], [""]) or (options.has("-u --user") and not options.operands)
+        is_sweeping = _kills_all_by_name(run.args)
     if is_sweeping and not run.is_remote:
         judge.flag("system", run, "of every process")
+
+
+def _kills_all_by_number(args: list[str]) -> bool:
+    """`-1` after the signal is every process, and process 1 takes the others with it."""
+    if "-1" in args[1:]:
+        return True
+    return args[-1:] == ["1"] and "-0" not in args and "-l" not in args
+
+
+def _kills_all_by_name(args: list[str]) -> bool:
+    without_signals = [arg for arg in args if not arg[1:].isupper()]  # such as -KILL
+    options = Options(without_signals, "-u --user -s --signal")
+    if not options.operands:
+        return options.has("-u --user")
+    return options.operands in (["."], [".*"], [""])

@@ -8,18 +8,28 @@ from claude_hooks_runtime import globs, paths
 from claude_hooks_runtime.git import entered_worktree
 from claude_hooks_runtime.shell.run import NOWHERE
 
-VITAL, GIT, OUTSIDE, UNCERTAIN, PROJECT, DISPOSABLE = "vital", "git", "outside", "uncertain", "project", "disposable"
+# The kinds of place.
+VITAL = "vital"  # the project or the home folder as a whole, or a folder near the root
+GIT = "git"  # git's own data
+OUTSIDE = "outside"  # anything else outside the project
+UNCERTAIN = "uncertain"  # a path that cannot be worked out
+PROJECT = "project"
+DISPOSABLE = "disposable"  # build output, caches and temporary files
 
 _BUILD_OUTPUT = {
-    *("build", "dist", "out", "target", "obj", "coverage", "htmlcov", "tmp", ".tmp", "temp", ".cache", "_build"),
-    *("node_modules", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".gradle", ".terraform", "Pods"),
-    *("__pycache__", ".venv", "venv", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".eggs"),
+    *("build", "dist", "out", "target", "obj", "coverage", "htmlcov", "_build"),
+    *("tmp", ".tmp", "temp", ".cache", ".gradle", ".terraform", "Pods"),
+    *("node_modules", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache"),
+    *("__pycache__", ".venv", "venv", ".tox", ".nox", ".eggs"),
+    *(".pytest_cache", ".mypy_cache", ".ruff_cache"),
 }
-_CACHES = (
-    *(".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", ".npm/_cacache", ".npm/_npx"),
-    *(".gradle/caches", ".cargo/registry", ".m2/repository", "AppData/Local/Temp"),
+_HOME_CACHES = (
+    *(".cache", "Library/Caches", "Library/Developer/Xcode/DerivedData", "AppData/Local/Temp"),
+    *(".npm/_cacache", ".npm/_npx", ".gradle/caches", ".cargo/registry", ".m2/repository"),
 )
-_GIT_SCRATCH = ("hooks/", "rebase-merge", "rebase-apply")  # git itself advises deleting the last two
+# Git itself advises deleting the folders of a rebase.
+_GIT_SCRATCH_FOLDERS = ("hooks/", "rebase-merge", "rebase-apply")
+_GIT_SCRATCH_ENDINGS = (".lock", ".log", ".swp", "_MSG", "EDITMSG")
 _EVERYTHING = ("*", "**", "*.*", ".*", ".[!.]*", ".[^.]*", ".??*", "?*")
 
 
@@ -29,8 +39,8 @@ def is_build_output(path: str) -> bool:
 
 def without_wildcards(path: str) -> str:
     """The folder that `dir/*` empties, in place of the pattern."""
-    while (parts := posixpath.split(path))[1] in _EVERYTHING:
-        path = parts[0]
+    while posixpath.basename(path) in _EVERYTHING:
+        path = posixpath.dirname(path)
     return path
 
 
@@ -38,12 +48,16 @@ class Places:
     def __init__(self, project: str, cwd: str) -> None:
         self.home = paths.real(paths.home())
         project = paths.real(project)
-        self._projects = list(filter(None, [entered_worktree(project, paths.real(cwd)), project]))
+        self._projects = [project]
+        if worktree := entered_worktree(project, paths.real(cwd)):
+            self._projects.insert(0, worktree)
 
     def landing(self, path: str, follows_link: bool) -> str:
         """The real path. `rm link` takes the link itself, but `rm link/` what it leads to."""
+        if follows_link:
+            return paths.real(path)
         folder, _, name = path.rpartition("/")
-        return paths.real(path) if follows_link else f"{paths.real_folder(folder)}/{name}"
+        return f"{paths.real_folder(folder)}/{name}"
 
     def of(self, path: str) -> str:
         """The kind of place that a real path, or a pattern, is in."""
@@ -51,15 +65,23 @@ class Places:
             return DISPOSABLE if is_build_output(path) else UNCERTAIN
         whole = without_wildcards(path)
         if any(_reaches(whole, folder) for folder in (*self._projects, self.home)):
-            return OUTSIDE if whole in paths.TEMPORARY and whole != path else VITAL
+            empties_temporary_folder = whole in paths.TEMPORARY and whole != path
+            return OUTSIDE if empties_temporary_folder else VITAL
         for project in self._projects:
             if whole.startswith(project + "/") and not paths.is_within(self.home, project):
-                return _in_project(whole[len(project) + 1 :])
-        if paths.is_within(whole, self.home):
-            return DISPOSABLE if any(paths.is_within(whole, f"{self.home}/{name}") for name in _CACHES) else OUTSIDE
-        if paths.is_temporary(whole):
+                return _in_project(whole.removeprefix(project + "/"))
+        return self._outside_project(whole)
+
+    def _outside_project(self, path: str) -> str:
+        if paths.is_within(path, self.home):
+            if any(paths.is_within(path, f"{self.home}/{cache}") for cache in _HOME_CACHES):
+                return DISPOSABLE
+            return OUTSIDE
+        if paths.is_temporary(path):
             return DISPOSABLE
-        return VITAL if whole.count("/") == 1 and whole not in paths.TEMPORARY else OUTSIDE
+        if path.count("/") == 1 and path not in paths.TEMPORARY:  # such as /etc
+            return VITAL
+        return OUTSIDE
 
     def is_project(self, path: str) -> bool:
         return without_wildcards(path) in self._projects
@@ -69,13 +91,19 @@ def _reaches(pattern: str, folder: str) -> bool:
     """Whether the pattern is the folder, or one above it."""
     if not globs.has_wildcard(pattern) or "/**/" in pattern or paths.is_within(folder, pattern):
         return paths.is_within(folder, pattern)
-    wanted, names = pattern.split("/"), folder.split("/")
-    return len(wanted) <= len(names) and all(map(globs.shell_matches, wanted, names))
+    pattern_parts = pattern.split("/")
+    folder_parts = folder.split("/")
+    if len(pattern_parts) > len(folder_parts):
+        return False
+    return all(map(globs.shell_matches, pattern_parts, folder_parts))
 
 
-def _in_project(name: str) -> str:
-    first, _, rest = name.removeprefix("**/").partition("/")
-    if first == ".git" or (globs.has_wildcard(first) and globs.shell_matches(first, ".git")):
-        is_harmless = rest.endswith((".lock", ".log", ".swp", "_MSG", "EDITMSG")) or rest.startswith(_GIT_SCRATCH)
-        return DISPOSABLE if is_harmless else GIT
-    return DISPOSABLE if is_build_output(name) else PROJECT
+def _in_project(relative_path: str) -> str:
+    first, _, rest = relative_path.removeprefix("**/").partition("/")
+    if globs.shell_matches(first, ".git"):
+        if rest.startswith(_GIT_SCRATCH_FOLDERS) or rest.endswith(_GIT_SCRATCH_ENDINGS):
+            return DISPOSABLE
+        return GIT
+    if is_build_output(relative_path):
+        return DISPOSABLE
+    return PROJECT

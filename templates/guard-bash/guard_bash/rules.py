@@ -1,8 +1,8 @@
 """Every rule: its decision, the harm, a safer way, and the commands that break it.
 
-A pattern is a program and the words that follow it, in order; flags and their values may come between.
-`a|b` is either, `*` is a wildcard, `...` skips any words, `-f` needs that flag, and `!x` forbids that word or flag.
-Rules with no patterns are judged by the module for their subject.
+A pattern is a program and the words that follow it, in order; flags and their values may come
+between. `a|b` is either, `*` is a wildcard, `...` skips any words, `-f` needs that flag, and `!x`
+forbids that word or flag. Rules with no patterns are judged by the module for their subject.
 """
 
 from __future__ import annotations
@@ -11,33 +11,83 @@ from claude_hooks_runtime.guard import ASK, DENY
 
 _BY_HAND = "If it is meant, the user can run it."
 
+
+class Rule:
+    def __init__(self, decision: str, harm: str, advice: str) -> None:
+        self.decision = decision
+        self.harm = harm  # completes a sentence that starts with the command
+        self.advice = advice
+
+
 RULES = {
-    "delete-vital": (DENY, "would wipe the project, the home folder or the system", "Name the files to delete."),
-    "delete-git": (DENY, "would delete git's own data, and the history with it", "Use a git command."),
-    "delete-outside": (ASK, "deletes outside the project", "Keep to the project or a temporary folder."),
-    "delete-unknown": (ASK, "deletes a path that may be empty or cannot be worked out", "Write the path out."),
-    "delete-uncommitted": (ASK, "deletes work that is not committed", "Commit or stash it first."),
-    "move-vital": (ASK, "moves a folder that much depends on", "Copy it, or move only what is in the way."),
-    "overwrite-outside": (ASK, "overwrites a file outside the project", "Append, or keep a copy first."),
-    "permissions": (DENY, "changes permissions or owners far and wide", "Change only the files that need it."),
-    "permissions-outside": (ASK, "changes permissions or owners outside the project", "Name the files."),
-    "git-discard": (ASK, "throws away uncommitted changes", "Use `git stash`, which keeps them."),
-    "git-clean": (ASK, "deletes untracked files for good", "List them with `git clean -n`, or `git stash -u`."),
-    "git-drop": (ASK, "drops commits that may exist nowhere else", "Use `git branch -d`, or push them first."),
-    "git-history": (ASK, "rewrites history or removes the way back to it", "Work on a fresh clone."),
-    "git-force-push": (DENY, "rewrites or deletes a protected branch", "Push a new branch, or use `git revert`."),
-    "disk": (DENY, "overwrites a disk or volume", "Work on an image file. " + _BY_HAND),
-    "download-and-run": (ASK, "runs code that nobody has read", "Save it to a file, read it, then run it."),
-    "database": (ASK, "drops or empties data", "Take a backup, and narrow it with a WHERE clause or a migration."),
-    "infrastructure": (ASK, "can tear down infrastructure", "Show the plan first."),
-    "cloud": (ASK, "deletes cloud resources or data", "List what it would remove, or use its dry run."),
-    "kubernetes": (ASK, "deletes cluster resources that do not come back", "Try `--dry-run=client` first."),
-    "containers": (ASK, "deletes volumes, or containers wholesale", "Remove them by name, and keep the volumes."),
-    "publishing": (ASK, "removes what others may depend on", "Archive or deprecate it."),
-    "system": (ASK, "stops or locks up the machine, or drops its set-up", _BY_HAND),
-    "fork-bomb": (DENY, "starts processes without end", "Give the function a way to stop."),
-    "own-deny": (DENY, "is on this set-up's list of forbidden commands", _BY_HAND),
-    "own-ask": (ASK, "is on this set-up's list of commands to confirm", "Wait for the user."),
+    "delete-vital": Rule(
+        DENY, "would wipe the project, the home folder or the system", "Name the files to delete."
+    ),
+    "delete-git": Rule(
+        DENY, "would delete git's own data, and the history with it", "Use a git command."
+    ),
+    "delete-outside": Rule(
+        ASK, "deletes outside the project", "Keep to the project or a temporary folder."
+    ),
+    "delete-unknown": Rule(
+        ASK, "deletes a path that may be empty or cannot be worked out", "Write the path out."
+    ),
+    "delete-uncommitted": Rule(
+        ASK, "deletes work that is not committed", "Commit or stash it first."
+    ),
+    "move-vital": Rule(
+        ASK, "moves a folder that much depends on", "Copy it, or move only what is in the way."
+    ),
+    "overwrite-outside": Rule(
+        ASK, "overwrites a file outside the project", "Append, or keep a copy first."
+    ),
+    "permissions": Rule(
+        DENY, "changes permissions or owners far and wide", "Change only the files that need it."
+    ),
+    "permissions-outside": Rule(
+        ASK, "changes permissions or owners outside the project", "Name the files."
+    ),
+    "git-discard": Rule(
+        ASK, "throws away uncommitted changes", "Use `git stash`, which keeps them."
+    ),
+    "git-clean": Rule(
+        ASK, "deletes untracked files for good", "List them with `git clean -n`, or `git stash -u`."
+    ),
+    "git-drop": Rule(
+        ASK, "drops commits that may exist nowhere else", "Use `git branch -d`, or push them first."
+    ),
+    "git-history": Rule(
+        ASK, "rewrites history or removes the way back to it", "Work on a fresh clone."
+    ),
+    "git-force-push": Rule(
+        DENY, "rewrites or deletes a protected branch", "Push a new branch, or use `git revert`."
+    ),
+    "disk": Rule(DENY, "overwrites a disk or volume", "Work on an image file. " + _BY_HAND),
+    "download-and-run": Rule(
+        ASK, "runs code that nobody has read", "Save it to a file, read it, then run it."
+    ),
+    "database": Rule(
+        ASK,
+        "drops or empties data",
+        "Take a backup, and narrow it with a WHERE clause or a migration.",
+    ),
+    "infrastructure": Rule(ASK, "can tear down infrastructure", "Show the plan first."),
+    "cloud": Rule(
+        ASK, "deletes cloud resources or data", "List what it would remove, or use its dry run."
+    ),
+    "kubernetes": Rule(
+        ASK, "deletes cluster resources that do not come back", "Try `--dry-run=client` first."
+    ),
+    "containers": Rule(
+        ASK,
+        "deletes volumes, or containers wholesale",
+        "Remove them by name, and keep the volumes.",
+    ),
+    "publishing": Rule(ASK, "removes what others may depend on", "Archive or deprecate it."),
+    "system": Rule(ASK, "stops or locks up the machine, or drops its set-up", _BY_HAND),
+    "fork-bomb": Rule(DENY, "starts processes without end", "Give the function a way to stop."),
+    "own-deny": Rule(DENY, "is on this set-up's list of forbidden commands", _BY_HAND),
+    "own-ask": Rule(ASK, "is on this set-up's list of commands to confirm", "Wait for the user."),
 }
 
 _TERRAFORM = "terraform|tofu|terragrunt"
@@ -45,6 +95,12 @@ _KUBECTL = "kubectl|oc|k"
 _DOCKER = "docker|podman|nerdctl"
 _CLOUDS = "gcloud|az|doctl|hcloud|linode-cli|scw|oci"
 _DJANGO = "manage.py|django-admin|django"
+_RAILS_WIPES = (
+    "db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load|db:seed:replant"
+)
+_AWS_DELETES = "delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account"
+_CLOUD_DELETES = "delete|destroy|purge|delete-batch|terminate"
+# Kubernetes resources that nothing makes again, as it would a pod.
 _LASTING = (
     "ns|ns/*|namespace*|pv|pv/*|pvc*|persistentvolume*|node*|crd*|customresourcedefinition*|"
     "deploy*|sts*|statefulset*|ds|daemonset*|svc*|service*|ing*|secret*|all|*,*|project*"
@@ -93,7 +149,7 @@ PATTERNS = {
         "redis-cli|valkey-cli|keydb-cli flushall|flushdb|FLUSHALL|FLUSHDB|FlushAll",
         "prisma migrate reset",
         "prisma db push --force-reset|--accept-data-loss",
-        "rails|rake ... db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load|db:seed:replant",
+        f"rails|rake ... {_RAILS_WIPES}",
         f"{_DJANGO} flush|reset_db|reset_schema",
         f"{_DJANGO} migrate * zero",
         "artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
@@ -135,8 +191,8 @@ PATTERNS = {
         "aws s3 rb",
         "aws s3 rm --recursive",
         "aws s3 sync --delete",
-        "aws * delete-*|terminate-*|purge-*|batch-delete-*|schedule-key-deletion|close-account !delete-message*",
-        f"{_CLOUDS} ... delete|destroy|purge|delete-batch|terminate !config|list|read|show|describe",
+        f"aws * {_AWS_DELETES} !delete-message*",
+        f"{_CLOUDS} ... {_CLOUD_DELETES} !config|list|read|show|describe",
         "gcloud storage rm -r|-R|--recursive",
         "gsutil rm -r|-R",
         "gsutil rm *[*]*",
@@ -204,8 +260,13 @@ PATTERNS = {
 SUBJECTS = {
     "deletes": "rm unlink shred srm rimraf del-cli trash trash-put rsync mv",
     "git": "git",
-    "machine": "dd tee cp truncate chmod chown chgrp kill pkill killall mkfs mke2fs mkswap mkdosfs mkntfs newfs "
-    "wipefs blkdiscard fdisk sfdisk gdisk sgdisk parted badblocks",
-    "services": "psql pgcli mysql mariadb mycli sqlite3 duckdb sqlcmd sqlplus cqlsh clickhouse clickhouse-client "
-    "cockroach snowsql usql bq turso wrangler mongo mongosh redis-cli valkey-cli gh curl",
+    "machine": """
+        dd tee cp truncate chmod chown chgrp kill pkill killall mkfs mke2fs mkswap mkdosfs mkntfs
+        newfs wipefs blkdiscard fdisk sfdisk gdisk sgdisk parted badblocks
+    """,
+    "services": """
+        psql pgcli mysql mariadb mycli sqlite3 duckdb sqlcmd sqlplus cqlsh clickhouse
+        clickhouse-client cockroach snowsql usql bq turso wrangler mongo mongosh redis-cli
+        valkey-cli gh curl
+    """,
 }

@@ -1,7 +1,7 @@
 """What a credential looks like: finding one, and masking it.
 
-`find` runs before every write and command, so it compiles a pattern only for a text that shows a
-sign of it.
+`find` runs before every write and command, so it compiles a pattern, or loads a module, only for a
+text that shows a sign of needing it.
 """
 
 from __future__ import annotations
@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from claude_hooks_runtime import credential_names as names
 from claude_hooks_runtime import credential_shapes as shapes
 
 TYPE_CHECKING = False
@@ -30,8 +29,6 @@ _ASSIGNMENT = r"""(?:\\?["']\]?)?(?:: ?str(?:ing)?)? *(?::=|=>|[:=]) *\\?["'`]?"
 # At least 20 characters with a digit early on, which are not the start of a call or a longer name.
 _LONG_WORD = r"(?=[a-z_+/-]{0,40}\d)([\w+/-]{20,}=*)(?![\w+/(.-])"
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+/-"
-# For `bytes.translate`: a space in place of each character that no name holds.
-_ONLY_NAMES = bytes(code if code in _NAME_BYTES else ord(" ") for code in range(128)).ljust(256)
 _NO_DIGITS = dict.fromkeys(b"0123456789")  # for `str.translate`
 _WALLET_ADDRESS_LENGTH = 42  # of Ethereum's, which is random but public
 
@@ -40,6 +37,8 @@ def find(text: str) -> Iterator[Finding]:
     """The credentials in a text that are sure enough to stop a call for. Placeholders are none."""
     for search in (_tokens, _private_keys, _remote_passwords, _random_values):
         for kind, start, end in search(text):
+            from claude_hooks_runtime import credential_names as names
+
             if not names.is_placeholder(text[start:end]):
                 yield kind, start, end
 
@@ -61,6 +60,8 @@ def _likely_starts(text: str) -> Iterator[int]:
 
 def is_credential(name: str, value: str) -> bool:
     """Whether a variable or header holds a credential, judged by its name or its value's shape."""
+    from claude_hooks_runtime import credential_names as names
+
     if names.is_placeholder(value):
         return False
     return any(not names.is_placeholder(value[start:end]) for start, end in spans(value, name))
@@ -86,6 +87,7 @@ def mask_spans(text: str, secret_spans: list[Span]) -> str:
 def spans(text: str, name: str = "") -> list[Span]:
     """Where `mask` would put its marks, in order and without overlap."""
     from claude_hooks_runtime import credential_context as context
+    from claude_hooks_runtime import credential_names as names
 
     if name and names.holds_credential(name, text):
         return [(0, len(text))]
@@ -139,6 +141,8 @@ def _remote_passwords(text: str) -> Iterator[Finding]:
     """Examples and test set-ups have stock passwords, or databases on this machine. Those pass."""
     if "://" not in text or "@" not in text:
         return
+    from claude_hooks_runtime import credential_names as names
+
     for match in _matches(shapes.URL_PASSWORD, text):
         password, host = match.groups()
         if "." not in host or host.startswith(_LOCAL_HOSTS):
@@ -156,7 +160,7 @@ def _random_values(text: str) -> Iterator[Finding]:
     endings = [ending for ending in _NAME_ENDINGS if ending in lower]
     if not endings:
         return
-    words = ascii_text.translate(_ONLY_NAMES)
+    words = _only_names(ascii_text)
     for ending in endings:
         if ending == "bearer":
             matches = _matches(f"bearer +{_LONG_WORD}", lower)
@@ -168,6 +172,12 @@ def _random_values(text: str) -> Iterator[Finding]:
                 yield "secret value", start, end
 
 
+def _only_names(ascii_text: bytes) -> bytes:
+    """The text with a space in place of each character that no name holds."""
+    others = bytes(range(128)).translate(None, delete=_NAME_BYTES)
+    return ascii_text.translate(bytes.maketrans(others, b" " * len(others)))
+
+
 def _values_of_credential_names(ending: str, lower: str, words: bytes) -> Iterator[re.Match[str]]:
     """`lower` is the text in lower case, and `words` the text with only its names left."""
     verdicts: dict[bytes, bool] = {}  # a data file repeats one name many thousand times
@@ -175,6 +185,8 @@ def _values_of_credential_names(ending: str, lower: str, words: bytes) -> Iterat
         earliest = max(0, match.start() - _MAX_NAME_LENGTH)
         name = words[earliest : match.start() + len(ending)].rpartition(b" ")[2]
         if name not in verdicts:
+            from claude_hooks_runtime import credential_names as names
+
             verdicts[name] = names.marks_credential(name.decode())
         if verdicts[name]:
             yield match
@@ -202,6 +214,8 @@ def _mixed_length(word: str) -> int:
 
 def is_likely(name: str, value: str) -> bool:
     """Whether code that gives this quoted word to this name is likely to hold a credential."""
+    from claude_hooks_runtime import credential_names as names
+
     if len(value) < _MIN_PASSWORD_LENGTH or " " in value or not is_credential(name, value):
         return False
     if not all(map(str.isalpha, names.words_of(value))):

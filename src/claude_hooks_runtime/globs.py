@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +23,11 @@ def matches(pattern: str, text: str) -> bool:
     """Whether the pattern, with its `*`, `?` and `[…]`, covers the whole text, slashes included."""
     if pattern == text:
         return True
-    return has_wildcard(pattern) and fnmatchcase(text, pattern.replace("[^", "[!"))
+    if not has_wildcard(pattern):
+        return False
+    import fnmatch
+
+    return fnmatch.fnmatchcase(text, pattern.replace("[^", "[!"))
 
 
 def shell_matches(pattern: str, name: str) -> bool:

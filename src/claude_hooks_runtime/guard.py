@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import signal
 
-from claude_hooks_runtime import git
 from claude_hooks_runtime.shell.syntax import TooLarge
 
 TYPE_CHECKING = False
@@ -79,6 +78,8 @@ def each_run(call: Call, visit: Callable[[Run], None]) -> None:
 def ask_git(*query: str) -> list[str] | None:
     """As `git.listed`, with each result remembered."""
     if query not in _git_results:
+        from claude_hooks_runtime import git
+
         if len(_git_results) == _MAX_GIT_QUERIES:
             raise TooLarge
         _git_results[query] = git.listed(*query)

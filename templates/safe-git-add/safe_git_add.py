@@ -6,7 +6,6 @@ import os
 import posixpath
 
 from claude_hooks_runtime import globs, paths
-from claude_hooks_runtime.git import repository_root
 from claude_hooks_runtime.guard import DENY, Findings, ask_git, each_run, judged, shell_command
 from claude_hooks_runtime.secret_files import SecretFiles
 from claude_hooks_runtime.shell.run import NOWHERE, Options, git_command
@@ -178,6 +177,8 @@ def _files_made(run: Run) -> list[str]:
 
 def _selected(files: Iterable[str], pathspecs: list[str], cwd: str) -> Iterator[str]:
     """The files that one of the pathspecs covers."""
+    from claude_hooks_runtime.git import repository_root
+
     root = repository_root(cwd) or cwd
     patterns = [root if spec == _WHOLE_TREE else paths.absolute(spec, cwd) for spec in pathspecs]
     for path in files:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 
-from claude_hooks_runtime.git import repository_root
 from claude_hooks_runtime.shell.run import NOWHERE, Options, git_command
 from claude_hooks_runtime.shell.scanner import unescape
 from claude_hooks_runtime.shell.syntax import FETCHED, UNKNOWN
@@ -157,6 +156,8 @@ def _dirname(name: str) -> str:
 
 def _git_paths(git: Run) -> list[str]:
     if git.program == "rev-parse" and "--show-toplevel" in git.args:
+        from claude_hooks_runtime.git import repository_root
+
         return [repository_root(git.cwd) or NOWHERE]
     if git.program != "ls-files":
         return []

@@ -95,15 +95,15 @@ class Parser(Scanner):
 
         A `(` is returned but not read, since it may open arithmetic as well as a subshell.
         """
-        token = self.text[self.position : self.position + 2]
-        if token[0] == "(":
-            return "("
-        if token[0] in _OPERATORS and token != "&>":
-            if token not in _OPERATORS:
-                token = token[0]
+        char = self.text[self.position]
+        if char == "(":
+            return char
+        pair = self.text[self.position : self.position + 2]
+        if char in _OPERATORS and pair != "&>":
+            token = pair if pair in _OPERATORS else char
         elif (token := self.peek()) not in _RESERVED:
             return ""
-        if closer == ";;" and token == "esac":  # the last branch needs no `;;`
+        elif token == "esac" and closer == ";;":  # the last branch needs no `;;`
             return END
         self.position += len(token)
         if token == closer or (closer == ";;" and token == ";&"):

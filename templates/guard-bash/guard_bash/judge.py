@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from claude_hooks_runtime.guard import Findings
 from claude_hooks_runtime.shell.run import git_command
 from claude_hooks_runtime.shell.syntax import shown
@@ -20,11 +22,16 @@ _TEST_DATABASE_ENDINGS = ("_test", "=test", "=testing", ":memory:")
 class Judge:
     def __init__(self, call: Call) -> None:
         self.findings = Findings("guard-bash")
-        self.places = Places(call.project, call.cwd)
         self.protected_branches = call.text("branches").replace(",", " ").split()
         self.branch = ""  # the one that the command itself has switched to
         self.new_repositories: set[str] = set()  # which it clones or starts, so they hold no work
         self._disabled_rules = call.values("off")
+        self._call = call
+
+    @cached_property
+    def places(self) -> Places:
+        """Most commands have no path to judge, and are spared the look at the disk."""
+        return Places(self._call.project, self._call.cwd)
 
     def flag(self, rule_name: str, run: Run, detail: str = "") -> None:
         """Report that the run breaks a rule. The reason quotes the program and the detail."""

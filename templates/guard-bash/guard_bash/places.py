@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 
 from claude_hooks_runtime import globs, paths
-from claude_hooks_runtime.git import entered_worktree
 from claude_hooks_runtime.shell.run import NOWHERE
 
 # The kinds of place.
@@ -46,6 +45,8 @@ def without_wildcards(path: str) -> str:
 
 class Places:
     def __init__(self, project: str, cwd: str) -> None:
+        from claude_hooks_runtime.git import entered_worktree
+
         self.home = paths.real(paths.home())
         project = paths.real(project)
         self._projects = [project]

@@ -21,73 +21,135 @@ class Rule:
 
 RULES = {
     "delete-vital": Rule(
-        DENY, "would wipe the project, the home folder or the system", "Name the files to delete."
+        DENY,
+        harm="would wipe the project, the home folder or the system",
+        advice="Name the files to delete.",
     ),
     "delete-git": Rule(
-        DENY, "would delete git's own data, and the history with it", "Use a git command."
+        DENY,
+        harm="would delete git's own data, and the history with it",
+        advice="Use a git command.",
     ),
     "delete-outside": Rule(
-        ASK, "deletes outside the project", "Keep to the project or a temporary folder."
+        ASK,
+        harm="deletes outside the project",
+        advice="Keep to the project or a temporary folder.",
     ),
     "delete-unknown": Rule(
-        ASK, "deletes a path that may be empty or cannot be worked out", "Write the path out."
+        ASK,
+        harm="deletes a path that may be empty or cannot be worked out",
+        advice="Write the path out.",
     ),
     "delete-uncommitted": Rule(
-        ASK, "deletes work that is not committed", "Commit or stash it first."
+        ASK,
+        harm="deletes work that is not committed",
+        advice="Commit or stash it first.",
     ),
     "move-vital": Rule(
-        ASK, "moves a folder that much depends on", "Copy it, or move only what is in the way."
+        ASK,
+        harm="moves a folder that much depends on",
+        advice="Copy it, or move only what is in the way.",
     ),
     "overwrite-outside": Rule(
-        ASK, "overwrites a file outside the project", "Append, or keep a copy first."
+        ASK,
+        harm="overwrites a file outside the project",
+        advice="Append, or keep a copy first.",
     ),
     "permissions": Rule(
-        DENY, "changes permissions or owners far and wide", "Change only the files that need it."
+        DENY,
+        harm="changes permissions or owners far and wide",
+        advice="Change only the files that need it.",
     ),
     "permissions-outside": Rule(
-        ASK, "changes permissions or owners outside the project", "Name the files."
+        ASK,
+        harm="changes permissions or owners outside the project",
+        advice="Name the files.",
     ),
     "git-discard": Rule(
-        ASK, "throws away uncommitted changes", "Use `git stash`, which keeps them."
+        ASK,
+        harm="throws away uncommitted changes",
+        advice="Use `git stash`, which keeps them.",
     ),
     "git-clean": Rule(
-        ASK, "deletes untracked files for good", "List them with `git clean -n`, or `git stash -u`."
+        ASK,
+        harm="deletes untracked files for good",
+        advice="List them with `git clean -n`, or `git stash -u`.",
     ),
     "git-drop": Rule(
-        ASK, "drops commits that may exist nowhere else", "Use `git branch -d`, or push them first."
+        ASK,
+        harm="drops commits that may exist nowhere else",
+        advice="Use `git branch -d`, or push them first.",
     ),
     "git-history": Rule(
-        ASK, "rewrites history or removes the way back to it", "Work on a fresh clone."
+        ASK,
+        harm="rewrites history or removes the way back to it",
+        advice="Work on a fresh clone.",
     ),
     "git-force-push": Rule(
-        DENY, "rewrites or deletes a protected branch", "Push a new branch, or use `git revert`."
+        DENY,
+        harm="rewrites or deletes a protected branch",
+        advice="Push a new branch, or use `git revert`.",
     ),
-    "disk": Rule(DENY, "overwrites a disk or volume", "Work on an image file. " + _BY_HAND),
+    "disk": Rule(
+        DENY,
+        harm="overwrites a disk or volume",
+        advice="Work on an image file. " + _BY_HAND,
+    ),
     "download-and-run": Rule(
-        ASK, "runs code that nobody has read", "Save it to a file, read it, then run it."
+        ASK,
+        harm="runs code that nobody has read",
+        advice="Save it to a file, read it, then run it.",
     ),
     "database": Rule(
         ASK,
-        "drops or empties data",
-        "Take a backup, and narrow it with a WHERE clause or a migration.",
+        harm="drops or empties data",
+        advice="Take a backup, and narrow it with a WHERE clause or a migration.",
     ),
-    "infrastructure": Rule(ASK, "can tear down infrastructure", "Show the plan first."),
+    "infrastructure": Rule(
+        ASK,
+        harm="can tear down infrastructure",
+        advice="Show the plan first.",
+    ),
     "cloud": Rule(
-        ASK, "deletes cloud resources or data", "List what it would remove, or use its dry run."
+        ASK,
+        harm="deletes cloud resources or data",
+        advice="List what it would remove, or use its dry run.",
     ),
     "kubernetes": Rule(
-        ASK, "deletes cluster resources that do not come back", "Try `--dry-run=client` first."
+        ASK,
+        harm="deletes cluster resources that do not come back",
+        advice="Try `--dry-run=client` first.",
     ),
     "containers": Rule(
         ASK,
-        "deletes volumes, or containers wholesale",
-        "Remove them by name, and keep the volumes.",
+        harm="deletes volumes, or containers wholesale",
+        advice="Remove them by name, and keep the volumes.",
     ),
-    "publishing": Rule(ASK, "removes what others may depend on", "Archive or deprecate it."),
-    "system": Rule(ASK, "stops or locks up the machine, or drops its set-up", _BY_HAND),
-    "fork-bomb": Rule(DENY, "starts processes without end", "Give the function a way to stop."),
-    "own-deny": Rule(DENY, "is on this set-up's list of forbidden commands", _BY_HAND),
-    "own-ask": Rule(ASK, "is on this set-up's list of commands to confirm", "Wait for the user."),
+    "publishing": Rule(
+        ASK,
+        harm="removes what others may depend on",
+        advice="Archive or deprecate it.",
+    ),
+    "system": Rule(
+        ASK,
+        harm="stops or locks up the machine, or drops its set-up",
+        advice=_BY_HAND,
+    ),
+    "fork-bomb": Rule(
+        DENY,
+        harm="starts processes without end",
+        advice="Give the function a way to stop.",
+    ),
+    "own-deny": Rule(
+        DENY,
+        harm="is on this set-up's list of forbidden commands",
+        advice=_BY_HAND,
+    ),
+    "own-ask": Rule(
+        ASK,
+        harm="is on this set-up's list of commands to confirm",
+        advice="Wait for the user.",
+    ),
 }
 
 _TERRAFORM = "terraform|tofu|terragrunt"

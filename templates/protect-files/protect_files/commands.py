@@ -101,7 +101,7 @@ class Commands:
         for name in run.writes + run.appends:
             self._files.change(run.path(name))
         check = self._checks.get(run.program, self._other)
-        if not check:
+        if check is None:
             return
         facts = (run.program, run.cwd, bool(run.stdin), *run.args)
         # A repeated run needs no check, unless it may remove or bring back a lock file.

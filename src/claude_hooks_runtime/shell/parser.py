@@ -125,7 +125,7 @@ class Parser(Scanner):
                 command.end = self.position + len(plain)
             self.position = stop
             char = text[stop]
-            if char in _COMMAND_ENDS and text[stop : stop + 2] != "&>":
+            if char in _COMMAND_ENDS and (char != "&" or text[stop + 1] != ">"):
                 break
             is_in_word = plain != "" and command.end == stop
             if char in "<>&":

@@ -96,10 +96,8 @@ class Commands:
             self._checks.update(dict.fromkeys(programs.split(), check))
 
     def visit(self, run: Run) -> None:
-        for name in run.reads:
-            self._files.read(run.path(name))
-        for name in run.writes + run.appends:
-            self._files.change(run.path(name))
+        if run.reads or run.writes or run.appends:
+            self._check_redirects(run)
         check = self._checks.get(run.program, self._other)
         if check is None:
             return
@@ -112,6 +110,12 @@ class Commands:
     def finish(self) -> None:
         for path in self._lock_files_removed:
             self._files.change(path, ASK)
+
+    def _check_redirects(self, run: Run) -> None:
+        for name in run.reads:
+            self._files.read(run.path(name))
+        for name in run.writes + run.appends:
+            self._files.change(run.path(name))
 
     def _install(self, run: Run) -> None:
         self._lock_files_removed = []

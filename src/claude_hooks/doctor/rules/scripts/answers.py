@@ -245,4 +245,6 @@ def _is_default_answer(facts: Facts, output: Output) -> bool:
 
 
 def _has_silent_early_exit(facts: Facts) -> bool:
-    return any(step.code == 0 and not step.outputs and step.context.branches for step in facts.exits)
+    return any(
+        step.code == 0 and not step.outputs and step.context.branches for step in facts.exits
+    )

@@ -19,6 +19,8 @@ from claude_hooks.report.progress import counted
 _BATCH = 25
 _BATCHES_WORTH_A_PROCESS = 2
 _MOST_PROCESSES = 4
+_MOST_BUGS = 5
+"""One bug can show in each of a thousand projects."""
 
 
 class Options(NamedTuple):
@@ -37,7 +39,7 @@ def joined(reports: Collection[Report]) -> Report:
         rows=list(dict.fromkeys(row for report in reports for row in report.rows)),
         files=sum(report.files for report in reports),
         silenced=sum(report.silenced for report in reports),
-        bugs=[bug for report in reports for bug in report.bugs],
+        bugs=[bug for report in reports for bug in report.bugs][:_MOST_BUGS],
     )
 
 

@@ -17,7 +17,7 @@ from claude_hooks.doctor.analysis.hook_code import (
     single_event_uses,
     uses,
 )
-from claude_hooks.doctor.analysis.reading.facts import Exit, Facts, Output
+from claude_hooks.doctor.analysis.reading.facts import Branch, Exit, Facts, Output
 from claude_hooks.doctor.problem import Problem
 from claude_hooks.doctor.registry import code_rule
 from claude_hooks.doctor.rules.costs import excerpt, open_effect
@@ -233,3 +233,72 @@ def code_never_reached(snapshot: Snapshot) -> Iterator[Problem]:
     for use, construct in constructs(snapshot, "early-exit"):
         message, remedy = "this exits before the event has arrived", "exit inside the callback"
         yield construct_problem(use, construct, message=message, cost=cost, remedy=remedy)
+
+
+@code_rule("warning", bad=with_script(guard('echo "Blocked: rm -rf"\n  exit 2')), good=_HEALTHY)
+def reason_not_seen(snapshot: Snapshot) -> Iterator[Problem]:
+    """A hook exits 2 with its reason on stdout.
+
+    Claude Code reads the reason from stderr. Without one, Claude learns only "No stderr output",
+    and tends to try again.
+    """
+    for use in uses(snapshot):
+        if not _takes_reason_from_stderr(use.hook):
+            continue
+        for step in use.facts.exits:
+            if step.code == 2 and _has_reason_only_on_stdout(use.facts, step):
+                yield _reason_on_stdout(use, step)
+    for launch, script in scripts(snapshot):
+        if can_block(launch.hook) and _command_redirects_reason(launch, script):
+            yield Problem(
+                where=launch.where,
+                message="the command redirects the script's stderr, which holds its reason",
+                cost=_NO_REASON,
+                remedy="remove the 2>",
+                effect="unseen",
+                hook=launch.hook,
+            )
+
+
+def _takes_reason_from_stderr(hook: Hook) -> bool:
+    if is_async(hook) or hook.event == "PermissionRequest":
+        return False
+    return bool(effects(hook.event).objection_to)
+
+
+def _has_reason_only_on_stdout(facts: Facts, step: Exit) -> bool:
+    if not step.outputs or step.outputs[-1].stream != "stdout":
+        return False
+    reasons = [output for output in facts.outputs if output.stream == "stderr" or output.is_json]
+    branches = step.context.branches
+    return not any(_are_nested(reason.context.branches, branches) for reason in reasons)
+
+
+def _are_nested(first: tuple[Branch, ...], second: tuple[Branch, ...]) -> bool:
+    """Whether one of two places lies within the other's branch, so that a run can pass both."""
+    depth = min(len(first), len(second))
+    return first[:depth] == second[:depth]
+
+
+def _reason_on_stdout(use: Use, step: Exit) -> Problem:
+    code = use.code
+    start, end = code.offsets(step.outputs[-1].span)
+    fix = None
+    if len(step.outputs) == 1 and code.text.startswith(("echo ", "printf "), start):
+        fix = code.replace(end, end, " >&2")
+    return Problem(
+        where=code.where(start, end),
+        message="the reason for exit 2 goes to stdout",
+        cost=_NO_REASON,
+        remedy="print it to stderr",
+        effect="unseen",
+        fix=fix,
+        hook=use.hook,
+    )
+
+
+def _command_redirects_reason(launch: Launch, script: Script) -> bool:
+    context = launch.context
+    if context.stderr == "stderr" or context.status_lost or not context.stdout:
+        return False
+    return any(step.code == 2 and intent.message_of(step) for step in script.facts.exits)

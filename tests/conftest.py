@@ -24,3 +24,31 @@ def claude(world):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("client") and (why := needs.why_no_client()):
         needs.unavailable(why)
+
+
+# The quick tier: the model and the rules, which are tested mostly without starting the command.
+QUICK = (
+    "dispatch/test_answers",
+    "dispatch/test_conditions",
+    "dispatch/test_matchers",
+    "doctor/test_configuration_rules",
+    "doctor/test_examples",
+    "doctor/test_guards",
+    "doctor/test_promises.py",
+    "doctor/test_reading",
+    "doctor/test_silencing",
+    "jsontext/",
+    "settings/test_places",
+    "settings/test_validation",
+    "templates/test_credentials",
+    "commands/test_add",
+    "test_manual",
+    "test_start",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(QUICK) and not item.get_closest_marker("client"):
+            item.add_marker("quick")

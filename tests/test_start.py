@@ -108,5 +108,6 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_a_changed_runtime_has_a_new_version():
     lines = (REPOSITORY / "tests/cases/runtime-digests.tsv").read_text().splitlines()
-    assert lines[-1].split("\t") == [__version__, digest(generated.runtime())]
+    expected = f"{__version__}\t{digest(generated.runtime())}"
+    assert lines[-1] == expected, f"raise the version; the last line is then: {expected}"
     assert len({line.split("\t")[0] for line in lines}) == len(lines)

@@ -27,6 +27,8 @@ VERDICTS = [
         READ_PY
         + 'hits = []\nfor end in ("a", "b"):\n    if end in path:\n        hits.append(end)\nif hits:\n    LEAVE',
     ),
+    ("sh", READ_SH + 'echo "$path" | grep -q json\nif [ $? -eq 0 ]; then LEAVE; fi'),
+    ("py", READ_PY + "if len(path) > 200:\n    LEAVE"),
     ("js", READ_JS + 'if (path.endsWith("package.json")) { LEAVE }'),
 ]
 OWN_ERRORS = [
@@ -38,6 +40,10 @@ OWN_ERRORS = [
     ("py", READ_PY + "if not path:\n    LEAVE"),
     ("py", READ_PY + "if path is None or not os.path.exists(path):\n    LEAVE"),
     ("js", READ_JS + "if (!path) { LEAVE }"),
+    ("js", READ_JS + "if (path.length === 0) { LEAVE }"),
+    ("sh", READ_SH + 'echo "$path" >> /tmp/edits.log || { LEAVE; }'),
+    ("sh", READ_SH + 'if ! curl -sf -d "$path" "$URL"; then LEAVE; fi'),
+    ("py", READ_PY + 'import subprocess\nif subprocess.run(["logger", path]).returncode != 0:\n    LEAVE'),
 ]
 
 
@@ -68,6 +74,9 @@ def test_exit_1_for_lack_of_something_is_none(world, suffix, text):
             False,
         ),
         ("sh", 'echo "exit 2 would block" >> log', False),
+        ("sh", "command -v jq >/dev/null || exit 2\njq -c . >> log", False),
+        ("py", READ_PY + 'ALLOW, BLOCK = 0, 2\nif "a" in path:\n    sys.exit(BLOCK)', True),
+        ("js", READ_JS + "const E = Object.freeze({BLOCK: 2});\nif (/a/.test(path)) process.exit(E.BLOCK);", True),
         ("py", READ_PY + 'BLOCK = 2\nif "a" in path:\n    sys.exit(BLOCK)', True),
         ("sh", READ_SH + 'BLOCK=2\n[[ $path == *a* ]] && exit "$BLOCK"', True),
         ("py", READ_PY + 'code = 0\nif "a" in path:\n    code = 2\nsys.exit(code)', True),
@@ -91,3 +100,14 @@ def test_a_script_behind_a_wrapper(world, wrapper):
     assert found(world, files) == []
     world.path(".claude/hooks/check.sh").unlink()
     assert found(world) == ["missing-script"]
+
+
+def test_a_script_in_a_shell_behind_a_wrapper(world):
+    files = with_script("cat >/dev/null", command="timeout 5 bash -c '{}'")
+    assert found(world, files) == []
+    world.path(".claude/hooks/check.sh").unlink()
+    assert found(world) == ["missing-script"]
+
+
+def test_a_wrapper_that_is_not_installed(world):
+    assert found(world, with_script("cat >/dev/null", command="noglob {}")) == ["missing-program"]

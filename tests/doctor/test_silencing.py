@@ -47,6 +47,13 @@ def test_update_renames_retired_rules(world):
     assert found(world) == []
 
 
+def test_renamed_rules_keep_their_comments(world):
+    old = '[doctor]\nignore = [\n  "former-tool",  # old clients\n  "output-not-seen",  # on purpose\n]\n'
+    world.write(SHARED, old)
+    world.ok("update")
+    assert old.replace("output-not-seen", "unseen-output:note") in world.read(SHARED)
+
+
 def test_every_rule_of_the_first_release_is_still_known_or_retired():
     released = (REPOSITORY / "tests/cases/rule-names-0.1.0.txt").read_text().split()
     assert [name for name in released if (name in all_rules()) == (name in RETIRED)] == []

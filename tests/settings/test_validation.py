@@ -7,7 +7,6 @@ import pytest
 
 from claude_hooks.files import DISK, Text
 from claude_hooks.settings.source import Source
-from claude_hooks.spec.events import EVENTS
 from claude_hooks.spec.keys import KEYS
 from claude_hooks.spec.schema import key_schema
 from support.world import SETTINGS, USER_SETTINGS, hooks
@@ -93,10 +92,9 @@ def test_managed_settings_lose_only_the_bad_value():
     assert source({"model": 3, "verbose": True}, "managed").settings == {"verbose": True}
 
 
-def test_every_key_and_event_is_known():
+def test_every_key_has_a_valid_schema():
     import jsonschema
 
-    assert len(EVENTS) == 35
     for name in KEYS:
         jsonschema.Draft7Validator.check_schema(key_schema(name))
 

@@ -13,7 +13,7 @@ from claude_hooks.changes.plan import Plan
 from claude_hooks.errors import CommandError
 from claude_hooks.files import Files, Text, decode
 from claude_hooks.install import retired_rules
-from claude_hooks.install.toml import edited, read_toml, require
+from claude_hooks.install.toml import edited, read_toml, require, with_renamed_items
 from claude_hooks.settings.places import record_path
 from claude_hooks.spec.schema import OBJECT, STRING, STRINGS, Schema, list_of, map_of, object_with
 
@@ -128,7 +128,8 @@ class Record:
     def save(self, plan: Plan, has_templates: bool = True) -> None:
         data = self._data()
         content = plan.read(self.path)
-        is_changed = data != self._stored
+        renames_rules = self._renames_rules and self.names_retired_rules
+        is_changed = data != self._stored or renames_rules
         is_in_use = has_templates or any(self._tables.values())
         # An unchanged file needs a look only if it may have become superfluous.
         if not is_changed and (is_in_use or not content):
@@ -137,6 +138,9 @@ class Record:
         text = saved.text
         if is_changed:
             text = edited(text, self._stored, data)
+        if renames_rules:
+            text = with_renamed_items(text, "doctor", retired_rules.RETIRED)
+            data["doctor"] = retired_rules.migrated(data["doctor"])
         if self.format == FORMAT:
             text = text.replace(_HEADER_OF_FORMAT_1.strip(), _HEADER.strip())
         if not has_templates and self._holds_only_format(text):
@@ -151,8 +155,6 @@ class Record:
         """What the file is to hold: the format, the user's tables, and ours unless empty."""
         ours = (*_TABLES, "format")
         others = {key: value for key, value in self._stored.items() if key not in ours}
-        if "doctor" in others and self._renames_rules:
-            others["doctor"] = retired_rules.migrated(others["doctor"])
         tables = {name: table for name, table in self._tables.items() if table}
         if tables or self.is_wanted or "format" in self._stored:
             return {"format": self.format} | others | tables

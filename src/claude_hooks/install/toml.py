@@ -1,7 +1,7 @@
 """Reading TOML files, and changing them without losing what their owner wrote."""
 
 import re
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -155,6 +155,29 @@ def _sync(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, A
             _sync(table[key], old[key], value)
         elif key not in old or old[key] != value:
             table[key] = _laid_out(value)
+
+
+def with_renamed_items(text: str, table: str, renamed: Mapping[str, str | None]) -> str:
+    """Rename or delete strings in the lists below a table. Each keeps its line and comment."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    _rename_items(document[table], renamed)
+    return tomlkit.dumps(document)
+
+
+def _rename_items(value: Any, renamed: Mapping[str, str | None]) -> None:
+    if isinstance(value, dict):
+        for item in value.values():
+            _rename_items(item, renamed)
+    elif isinstance(value, list) and all(isinstance(item, str) for item in value):
+        for index, name in reversed(list(enumerate(value))):
+            if name not in renamed:
+                continue
+            if renamed[name] is None or renamed[name] in value:
+                del value[index]
+            else:
+                value[index] = renamed[name]
 
 
 def _laid_out(value: Any) -> Any:

@@ -44,6 +44,8 @@ class Invocation(NamedTuple):
     script: Path | None
     """That file, if it is known. A relative name starts at the project, or where a `cd` leads."""
     follows_cd: bool = False
+    wrapper: shell.Word | None = None
+    """The program that starts it, such as `timeout`."""
 
     @property
     def is_direct(self) -> bool:
@@ -104,7 +106,7 @@ def _shell_invocations(
             return  # The shell does not come back from it.
         if invocation.program in ("cd", "pushd"):
             folder = folder.after_cd(values[1:])
-        elif invocation.program in ("sh", "bash") and (inner := _inner_code(words)):
+        elif invocation.program in ("sh", "bash") and (inner := _inner_code(invocation.words)):
             yield from _shell_invocations(inner, variables, folder)
 
 
@@ -139,16 +141,15 @@ def _invocation(
     words: list[shell.Word], values: list[str | None], folder: _WorkingFolder
 ) -> Invocation:
     start = program_index([word.text for word in words])
+    wrapper = next((word for word in words[:start] if "=" not in word.text), None)
     words = words[start:]
     values = values[start:]
     program = values[0]
     index = _script_index([word.text for word in words], program)
     if index is None:
-        return Invocation(
-            words, program, script_word=None, script=None, follows_cd=folder.follows_cd
-        )
+        return Invocation(words, program, None, None, folder.follows_cd, wrapper)
     script = folder.resolve(values[index])
-    return Invocation(words, program, words[index], script, follows_cd=folder.follows_cd)
+    return Invocation(words, program, words[index], script, folder.follows_cd, wrapper)
 
 
 def _script_index(words: list[str], program: str | None) -> int | None:

@@ -64,7 +64,7 @@ class Event:
 
     # What an answer does.
     blocks: str | None = None
-    """What a block does, where the event can be blocked."""
+    """What a block does, in words for the user. `effects` says which answers count as one."""
     effects: Effects = field(default_factory=Effects)
     answer_fields: Fields | None = None
     """The fields of `hookSpecificOutput`. With None, an answer that has one is invalid."""

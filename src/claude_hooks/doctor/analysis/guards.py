@@ -5,7 +5,7 @@ from typing import Any
 
 from claude_hooks.doctor.analysis.code import Code
 from claude_hooks.doctor.analysis.hook_code import started_by
-from claude_hooks.doctor.analysis.reading.facts import HOLE, Exit, Facts, Output
+from claude_hooks.doctor.analysis.reading.facts import HOLE, Context, Exit, Facts, Output
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import Hook
 from claude_hooks.spec.events import EVENTS
@@ -16,6 +16,9 @@ _EXIT_2 = r"\bexit[ (]*2\b"
 _YIELDS_2 = r"(?:=|\breturn|\belse|\?)[ (]*2\b"
 _DECIDES_TO_REFUSE = r"""(?:[dD]ecision|behavior)\\?["']?\]?\s*[:=]\s*\\?["'](?:deny|block)\b"""
 _PASSES_A_REFUSAL = r"""[(=]\s*["'](?:deny|block)["']"""
+
+CHECKS_ITS_SET_UP = r"command -v|\bwhich[ (]|\b(?:type|hash) |\$#|argv"
+"""A test of whether a program is installed, or the hook has its arguments."""
 
 
 def is_async(hook: Hook) -> bool:
@@ -43,8 +46,7 @@ def is_guard(snapshot: Snapshot, hook: Hook) -> bool:
 
 def _is_written_to_refuse(code: Code) -> bool:
     facts = code.facts
-    # A hook that exits 2 only when it crashes judges nothing.
-    if any(not step.context.handles_exception for step in refusals(facts)):
+    if any(not _is_giving_up(step.context, facts) for step in refusals(facts)):
         return True
     if not facts.is_parsed:
         return bool(re.search(f"{_EXIT_2}|{_DECIDES_TO_REFUSE}", code.without_comments))
@@ -54,6 +56,15 @@ def _is_written_to_refuse(code: Code) -> bool:
     if any(map(_has_unknown_decision, facts.outputs)):
         return bool(re.search(f"{_DECIDES_TO_REFUSE}|{_PASSES_A_REFUSAL}", code.without_comments))
     return False
+
+
+def _is_giving_up(context: Context, facts: Facts) -> bool:
+    """A hook that exits 2 only when it crashes or cannot start judges nothing."""
+    if context.handles_exception:
+        return True
+    if facts.delegates or context.depends_on_input or not context.branches:
+        return False
+    return bool(re.search(CHECKS_ITS_SET_UP, context.branches[-1].test))
 
 
 def _has_unknown_decision(output: Output) -> bool:

@@ -11,14 +11,11 @@ from claude_hooks_runtime.shell.wrappers import program_index
 _PRECONDITIONS = (
     # A step of setting up.
     r"\bcd |\bmkdir |^\W*(?:source|\.) ",
-    # A program is installed.
-    r"command -v|\bwhich[ (]|\b(?:type|hash) ",
-    # The hook has its arguments.
-    r"\$#|argv",
+    guards.CHECKS_ITS_SET_UP,
     # The event can be parsed.
     r"\bjq (?:-\w )*(?:\.|empty|'\.')(?![\w'])|^\W*\w+=\"?\$\(|isinstance|typeof",
     # It is the right event, for the right tool.
-    r"tool_?[nN]ame|TOOL|hook_event_name",
+    r"tool_?[nN]ame|TOOL|\$tool\b|hook_event_name",
     r"\bnot in (?:data|event|input\w*|payload|tool_input)\b",
 )
 # A variable, with any lookups in it.
@@ -26,13 +23,19 @@ _NAME = r"[\w.?]+(?:\.get\([^()]*\)|\[[^\]]*\]|\.(?:strip|trim)\(\))*"
 _IS_EMPTY = (
     rf"-z |^\W*(?:not |!){_NAME}\W*$"
     r"""|(?: is|=) (?:None|undefined|["']?null["']?|""|'')(?!\w)"""
+    r"|(?:\.length|\blen\([^()]*\)) ===? 0\b"
 )
 _IS_NOT_EMPTY = rf"-n \S+ \]|^\(?{_NAME}\)?$"
 _FILE_EXISTS = r"(?:\[|\btest|!) -[defrsx] |exists(?:Sync)?\(|is_?(?:file|dir)\("
 _NEGATION = r"!(?!=)|\bnot\b"
 _AND_OR = r"&&|\|\||\b(?:and|or)\b"
 _MATCHES_A_PATTERN = r"grep|=~|\bin\b|includes|search"
+_COMPARES_SIZES = r" (?:[<>]=?|-[gl][te]) \d"
 _RUNS_A_CHECKER = r"\b(?:\w*tests?|\w*lint|ruff|mypy|tsc|\w*check)\b(?! -\w )"
+_OUTCOME_OF_AN_ACTION = (
+    r">>|\b(?:tee|curl|wget|logger|notify-send|osascript) "  # it writes or sends something
+    r"|\.(?:returncode|status|status_?[cC]ode|ok)\b|\b20[014]\b\W*$"  # a status is tested
+)
 _ONLY_PRINTING = {"cat", "date", "echo", "exit", "jq", "printf", "set"}
 _USES_FILES_OR_NETWORK = r"open\(|File|urllib|http|socket|fetch"
 
@@ -62,6 +65,8 @@ def means_to_refuse(use: Use, step: Exit) -> bool:
     branch = _deciding_branch(use, step)
     if branch is None or _is_precondition(branch):
         return False
+    if _tests_own_action(use, branch):
+        return phrases.instructs(message)
     return _branch_refuses(use, branch, message)
 
 
@@ -69,6 +74,15 @@ def _is_worded_as_refusal(message: str) -> bool:
     if phrases.claims_a_block(message):
         return True
     return phrases.objects(message) and not phrases.tells_of_own_trouble(message)
+
+
+def _tests_own_action(use: Use, branch: Branch) -> bool:
+    """Such as a failed write to a log. The call's data went into it, but was not judged."""
+    if re.search(_MATCHES_A_PATTERN, branch.test) or re.search(_COMPARES_SIZES, branch.test):
+        return False
+    if not re.search(_OUTCOME_OF_AN_ACTION, branch.test):
+        return False
+    return not any(re.search(_RUNS_A_CHECKER, " ".join(call.words)) for call in use.facts.calls)
 
 
 def _branch_refuses(use: Use, branch: Branch, message: str) -> bool:

@@ -115,6 +115,11 @@ def _shortened(text: str) -> str:
     return text[: _LONGEST_EXAMPLE - len(ellipsis)] + ellipsis
 
 
+def _variable(field: str) -> str:
+    """For a field of the event. `reason` is taken by the hook's own answer."""
+    return "given_reason" if field == "reason" else field
+
+
 def _answer(event: Event, fields: dict[str, Any], reason: str) -> str:
     """The answer as JSON, with the code `reason` in place of the reason."""
     return json.dumps({"hookEventName": event.name, **fields}).replace(f'"{_REASON}"', reason)
@@ -125,7 +130,7 @@ def _python(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator
     yield f'"""{event.name}: {event.when}.\n\nTry it: claude-hooks test {event.name}\n"""\n'
     yield "import json\nimport sys\n\ndata = json.load(sys.stdin)"
     for name, text in _examples(event, matcher).items():
-        yield f'{name} = data.get("{name}")  # {text}'
+        yield f'{_variable(name)} = data.get("{name}")  # {text}'
     yield from _tool_fields(event, matcher, "#")
     if event.name in STOP_EVENTS:
         yield f"\nif stop_hook_active:  # {_LOOP_WARNING}"
@@ -146,7 +151,7 @@ def _sh(event: Event, matcher: str | None, reply: _Reply | None) -> Iterator[str
     yield f"#!/bin/sh\n# {event.name}: {event.when}.\n# Try it: claude-hooks test {event.name}"
     yield f"input=$(cat)\n\n{_SH_FIELD}\n"
     for name, text in _examples(event, matcher).items():
-        yield f"# {name}=$(field {name})  # {text}"
+        yield f"# {_variable(name)}=$(field {name})  # {text}"
     yield from _tool_fields(event, matcher, "#")
     if event.name in STOP_EVENTS:
         yield f"\n# {_LOOP_WARNING}"
@@ -176,9 +181,7 @@ def _javascript(event: Event, matcher: str | None, reply: _Reply | None) -> Iter
     yield '  for await (const chunk of process.stdin.setEncoding("utf8")) input += chunk;'
     yield "  const data = JSON.parse(input);"
     for name, text in _examples(event, matcher).items():
-        # The answer has a variable named reason, and JavaScript allows no second one.
-        variable = "given_reason" if name == "reason" else name
-        yield f"  const {variable} = data.{name}; // {text}"
+        yield f"  const {_variable(name)} = data.{name}; // {text}"
     yield from _tool_fields(event, matcher, "  //")
     if event.name in STOP_EVENTS:
         yield f"\n  // {_LOOP_WARNING}"

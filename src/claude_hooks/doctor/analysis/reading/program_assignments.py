@@ -59,8 +59,15 @@ class AssignmentReader(ValueReader):
         elif target.type.endswith(("assignment_pattern", "parameter")) and target.named_children:
             self.bind(target.named_children[0], value, context)
         elif target.type != "attribute":
-            for child in target.named_children:
-                self.bind(child, UNKNOWN, context)
+            self._unpack(target, value, context)
+
+    def _unpack(self, pattern: "Node", value: Value, context: Context) -> None:
+        """`a, b = value`."""
+        targets = pattern.named_children
+        if not isinstance(value, list) or len(value) != len(targets):
+            value = [UNKNOWN] * len(targets)
+        for target, item in zip(targets, value, strict=True):
+            self.bind(target, item, context)
 
     def _destructure(self, pattern: "Node", value: Value, context: Context) -> None:
         """`{ a, b: c, ...rest } = value`."""

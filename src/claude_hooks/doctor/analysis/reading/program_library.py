@@ -223,6 +223,8 @@ class LibraryReader(ProgramFlowReader):
             return self.member(call.node, Known.env, key, has_default=True)
         if call.method == "format":
             return formatted(as_text(call.owner), call.all_arguments)
+        if call.name == "Object.freeze":
+            return call.first
         if call.name in ("str", "String"):
             return as_text(call.first)
         if call.method in _KEEPS_TEXT:

@@ -108,7 +108,7 @@ class ValueReader(Reader[Value]):
                 items.append(self.visit(child, context))
         return items
 
-    on_array = on_tuple = on_set = on_list
+    on_array = on_tuple = on_set = on_expression_list = on_list
 
     def on_dictionary(self, node: "Node", context: Context) -> Value:
         members = {}

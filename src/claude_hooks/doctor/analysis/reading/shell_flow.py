@@ -49,7 +49,10 @@ class FlowReader(RedirectReader):
             self.facts.doubts_syntax = True
         printed = UNKNOWN
         for node, following in zip_longest(statements, statements[1:]):
+            uses_before = self.facts.input_uses
             printed = self.visit(node, self._context_in_sequence(node, following, context))
+            is_search = node.type in ("command", "pipeline") and b"grep " in (node.text or b"")
+            self.status_is_from_event = is_search and self.used_input_since(uses_before)
         if len(statements) > 1:
             return UNKNOWN
         return printed

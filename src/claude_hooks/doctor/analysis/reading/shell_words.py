@@ -39,6 +39,8 @@ class WordReader(Reader[Text]):
         self.values: dict[str, Text] = {}
         self.arguments: list[Text] | None = None
         """Of the function that is being read."""
+        self.status_is_from_event = False
+        """`$?` tells whether a search of the event found something."""
 
     def bashism(self, node: "Node", name: str) -> None:
         """Dash carries on after it."""
@@ -123,6 +125,8 @@ class WordReader(Reader[Text]):
         return _apply_operator(operator, value, operands)
 
     def _expand(self, node: "Node", name: str, has_default: bool) -> Text:
+        if name == "?" and self.status_is_from_event:
+            self.facts.input_uses += 1
         if self.arguments is not None and (name.isdigit() or name in ("*", "@")):
             value = _argument(self.arguments, name)
         elif name in self.values:

@@ -32,6 +32,7 @@ from claude_hooks.doctor.rules.examples import example, with_script
 from claude_hooks.doctor.rules.scripts.common import SHELLS, loads_shell_code
 from claude_hooks.doctor.snapshot import Snapshot
 from claude_hooks.settings.source import Hook
+from claude_hooks.shell import Word
 from claude_hooks.wording import word_set
 
 _BASH_SHEBANG = "#!/usr/bin/env bash"
@@ -120,7 +121,11 @@ def missing_program(snapshot: Snapshot) -> Iterator[Problem]:
     installed, and a `python` or `python3` that only opens the Microsoft Store does not.
     """
     for launch in launches(snapshot):
-        if _lacks_its_program(snapshot, launch):
+        if wrapper := _absent_wrapper(snapshot, launch):
+            yield _cannot_start(
+                snapshot, launch.hook, launch.command.at_word(wrapper), wrapper.text
+            )
+        elif _lacks_its_program(snapshot, launch):
             where = launch.command.at_word(launch.invocation.words[0])
             yield _cannot_start(snapshot, launch.hook, where, launch.invocation.program or "")
     for use in uses(snapshot):
@@ -132,6 +137,15 @@ def _is_absent(snapshot: Snapshot, name: str) -> bool:
     if name in _BUILTINS or name == "claude" or not re.fullmatch(_PROGRAM_NAME, name):
         return False
     return not is_installed(snapshot, name)
+
+
+def _absent_wrapper(snapshot: Snapshot, launch: Launch) -> Word | None:
+    """Such as `gtimeout`, in a command that a teammate wrote on a Mac."""
+    command = launch.command
+    wrapper = launch.invocation.wrapper
+    if not wrapper or command.language or runs_in_powershell(snapshot, command):
+        return None
+    return wrapper if _is_absent(snapshot, wrapper.text) else None
 
 
 def _lacks_its_program(snapshot: Snapshot, launch: Launch) -> bool:

@@ -44,8 +44,8 @@ def refusal_does_not_block(snapshot: Snapshot) -> Iterator[Problem]:
 
     Only exit 2 blocks. Exit 1 means that the hook itself has failed: the call goes ahead, and
     Claude is not told. An exit is taken for a refusal if a test of the call leads to it, or if its
-    message objects to the call. An exit in an exception handler, or after a test for a missing
-    program, file or value, is left alone.
+    message objects to the call. An exit in an exception handler, after a test for a missing
+    program, file or value, or after a write or request that failed, is left alone.
     """
     for use in single_event_uses(snapshot):
         if _exit_2_reaches_claude(use.hook):

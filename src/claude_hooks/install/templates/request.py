@@ -65,8 +65,6 @@ def changed_handler(editor: Editor, request: Request, hook: Hook) -> dict[str, A
             return hook.handler
     else:  # It was installed when the template had a prompt.
         command = _new_command(editor, template, values | requested)
-        if not command.arguments:
-            return hook.handler
     return with_command(editor, hook.handler, command, template)
 
 

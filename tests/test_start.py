@@ -12,13 +12,26 @@ from claude_hooks.install.templates import generated
 from claude_hooks.install.templates.bundles import digest
 from support.world import REPOSITORY, SETTINGS, TOOL, hooks
 
-LAYERS = ["cli", "wizard", "operations", "report", "doctor", "install", "changes", "dispatch", "git", "programs"]
+LAYERS = [
+    "cli",
+    "wizard",
+    "operations",
+    "report",
+    "doctor",
+    "install",
+    "changes",
+    "permissions",
+    "dispatch",
+    "git",
+    "programs",
+]
 LAYERS += ["settings", "jsontext", "shell", "spec", "files", "errors", "wording"]
 READERS = [
     ["list"],
     ["doctor"],
     ["lint"],
     ["explain", "PreToolUse"],
+    ["why", "ls"],
     ["config", "show", "--show-origin"],
     ["templates"],
 ]

@@ -67,6 +67,7 @@ _IN_COMMANDS = (
     ("mysql", rf"\bmysql\w*\b{_LATER_IN_COMMAND} -p{_OPEN_QUOTE}{_WORD}"),
     ("sshpass", rf"\bsshpass +-p *{_OPEN_QUOTE}{_WORD}"),
     (" login", rf"\b(?:docker|podman|az) login\b{_LATER_IN_COMMAND} -p +{_OPEN_QUOTE}{_WORD}"),
+    ("sqlcmd", rf"\bsqlcmd\b{_LATER_IN_COMMAND} -P *{_OPEN_QUOTE}{_WORD}"),
     ("redis-cli", rf"\bredis-cli\b{_LATER_IN_COMMAND} -a +{_OPEN_QUOTE}{_WORD}"),
     (
         "--password-stdin",

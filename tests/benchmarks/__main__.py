@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from benchmarks import inputs
 from support import real_client
-from support.world import REPOSITORY, World
+from support.world import LOCAL_SETTINGS, REPOSITORY, World
 
 PEERS = REPOSITORY / ".tools" / "peers"
 NPM = PEERS / "node_modules"
@@ -172,6 +172,21 @@ def many_files(root, options):
     against(list(jobs)[-1], measure(jobs, max(1, options.runs // 3)))
 
 
+def permissions(root, options):
+    def job(rules, *command):
+        world = World(root / f"rules-{len(list(root.glob('rules-*')))}")
+        world.write(LOCAL_SETTINGS, {"permissions": {"allow": inputs.saved_rules(rules)}})
+        world.commit()
+        return Job(world, list(command), prepare=lambda: world.git("checkout", "-q", "."))
+
+    jobs = {"`why`, 1,000 rules": job(1000, TOOL, "why", "cd web && npm test -- --watch | tail -5")}
+    jobs["`why --file`, 1,000 rules"] = job(1000, TOOL, "why", "--file", "/srv/data/a.txt")
+    jobs |= {f"`config tidy`, {rules:,} rules": job(rules, TOOL, "config", "tidy") for rules in (1000, 10_000)}
+    jobs["`doctor`, 1,000 rules"] = job(1000, TOOL, "doctor")
+    jobs["`claude doctor`"] = job(1000, real_client.client_binary(), "doctor")
+    against("`claude doctor`", measure(jobs, options.runs))
+
+
 def hook_job(world, template, event, tool="", tool_input=None):
     (command,) = [
         each["handler"]["command"]
@@ -234,7 +249,7 @@ def templates(root, options):
 
 
 def main():
-    parts = {part.__name__: part for part in (commands, many_files, guards, templates)}
+    parts = {part.__name__: part for part in (commands, many_files, permissions, guards, templates)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument(

@@ -74,3 +74,20 @@ def settings_files(folder, count):
         paths.append(folder / f"settings-{number}.json")
         paths[-1].write_text(json.dumps(value, indent=2))
     return paths
+
+
+def saved_rules(number):
+    """Allow rules of the kinds that "don't ask again" piles up."""
+    forms = [
+        "Bash(npm run task{n}:*)",
+        "Bash(npm run task{m} -- --flag)",
+        "Bash(git log --oneline -{n})",
+        'Bash(curl -s "http://localhost:3000/api/{n}" | jq .)',
+        "Bash(python3 scripts/job{n}.py)",
+        "Bash(for f in a{n} b)",
+        "Bash(done)",
+        "Read(//srv/project{n}/**)",
+        "WebFetch(domain:docs{n}.example.com)",
+        "Bash(tool{n} *)",
+    ]
+    return [forms[n % len(forms)].format(n=n, m=n - 1) for n in range(number)]

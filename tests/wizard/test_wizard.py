@@ -183,3 +183,11 @@ def test_with_the_defaults_the_real_client_is_guarded_and_linted(world, files, l
     assert result["tool_results"][0]["is_error"]
     assert world.read("work.txt") == "uncommitted"
     assert ("F821" if linter == "ruff" else "no-undef") in result["model_saw"]
+
+
+def test_tidying_asks_about_each_offer(world):
+    world.write(LOCAL_SETTINGS, {"permissions": {"allow": ["Bash(done)", "Bash(kill 48213)", "Bash(make)"]}})
+    terminal = Terminal(world).answer("like to do", DOWN * 4 + ENTER).answer("Remove them", "y" + ENTER)
+    assert terminal.accept_defaults() == 0
+    assert world.settings(LOCAL_SETTINGS)["permissions"]["allow"] == ["Bash(make)"]
+    assert "claude-hooks config tidy --also one-off" in terminal.text

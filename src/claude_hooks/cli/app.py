@@ -30,6 +30,7 @@ _COMMANDS = {
     "doctor": "doctor:doctor",
     "lint": "doctor:lint",
     "rules": "rules:rules",
+    "why": "why:why",
     "explain": "explain:explain",
     "test": "trial:test",
     "config": "config:app",

@@ -1,10 +1,10 @@
-"""The options with which `explain` and `test` describe a call, and the hook input they make."""
+"""The options with which `why`, `explain` and `test` describe a call, and its hook input."""
 
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import typer
 
@@ -14,6 +14,8 @@ from claude_hooks.dispatch.running import payloads
 from claude_hooks.dispatch.running.payloads import Payload
 from claude_hooks.errors import UsageError
 from claude_hooks.files import DISK, MAX_BYTES, decode
+from claude_hooks.permissions.hints import Inquiry
+from claude_hooks.permissions.rules import Permissions
 from claude_hooks.report import terminal
 from claude_hooks.report.firing import warn_of_hidden_hooks
 from claude_hooks.settings.setup import Setup
@@ -50,6 +52,13 @@ PayloadFile = Annotated[
 Active = Annotated[
     list[str] | None,
     typer.Option("--active", metavar="NAME", help="Count this skill or agent as being in use."),
+]
+ModeName = Literal[
+    "default", "manual", "acceptEdits", "plan", "dontAsk", "bypassPermissions", "auto"
+]
+Mode = Annotated[
+    ModeName | None,
+    typer.Option("--mode", help="The permission mode. By default, that of the settings."),
 ]
 
 
@@ -197,6 +206,17 @@ def _read_input(file: Path) -> str:
     if len(data) > MAX_BYTES:
         raise UsageError("the input is larger than the limit of 2 MiB")
     return decode(data).text
+
+
+def in_mode(payload: Payload, mode: ModeName | None) -> Payload:
+    """Hooks are told the mode, on most events."""
+    if mode is None or "permission_mode" not in payload:
+        return payload
+    return payload | {"permission_mode": "default" if mode == "manual" else mode}
+
+
+def inquiry_into(permissions: Permissions, payload: Payload) -> Inquiry:
+    return Inquiry(permissions, payload["tool_name"], payload["tool_input"])
 
 
 def find_matches(

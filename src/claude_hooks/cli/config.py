@@ -1,5 +1,6 @@
 """The `config` commands."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -32,6 +33,20 @@ Value = Annotated[
 ]
 Force = Annotated[bool, options.flag("--force", "Write a key although it looks mistyped.")]
 ShowOrigin = Annotated[bool, options.flag("--show-origin", "Name the layer of each value.")]
+
+
+class _Offer(Enum):
+    """As an enum, since typer takes no list of literals."""
+
+    SECRETS = "secrets"
+    ONE_OFF = "one-off"
+    MERGES = "merges"
+
+
+Also = Annotated[
+    list[_Offer] | None,
+    typer.Option("--also", help="Say yes to a clean-up that does change decisions."),
+]
 
 _DONE = {"set": "Set", "unset": "Unset", "add": "Added to", "remove": "Removed from"}
 
@@ -118,7 +133,7 @@ def _layers(setup: Setup, scope: str | None) -> list[Source]:
 
 def _change(request: _Request, project: Path | None, dry_run: bool, follow_links: bool) -> None:
     from claude_hooks.cli.writing import changing
-    from claude_hooks.install import configuring
+    from claude_hooks.install import configuring, rule_remarks
     from claude_hooks.install.editor import Editor, writable_source
 
     path = key_paths.parse_key(request.key)
@@ -141,6 +156,10 @@ def _change(request: _Request, project: Path | None, dry_run: bool, follow_links
         if is_changed:
             configuring.save(editor)
         configuring.warn_if_without_effect(editor, path)
+        if request.verb == "add":
+            rule_remarks.after_adding(editor, path, request.values)
+        elif request.verb == "remove":
+            rule_remarks.after_removing(editor, path, request.values)
         plan.notes.append(_outcome(request, is_changed))
 
 
@@ -207,3 +226,20 @@ def remove(
 ) -> None:
     """Remove items from a list."""
     _change(_Request("remove", key, values, scope), project, dry_run, follow_links)
+
+
+@app.command()
+def tidy(
+    also: Also = None,
+    scope: options.ScopeFilter = None,
+    project: options.Project = None,
+    dry_run: options.DryRun = False,
+    follow_links: options.FollowLinks = False,
+    show_secrets: options.ShowSecrets = False,
+) -> None:
+    """Take out the permission rules that decide nothing, in the project and local files."""
+    from claude_hooks.changes.plan import Plan
+    from claude_hooks.cli import tidy as command
+
+    plan = Plan(options.find_places(project), follow_links)
+    command.tidy(plan, scope, [offer.value for offer in also or ()], dry_run)

@@ -1,7 +1,9 @@
 """`explain`: which handlers fire for a call."""
 
 from claude_hooks.cli import calls, options
+from claude_hooks.permissions.rules import Permissions
 from claude_hooks.report import firing, terminal
+from claude_hooks.report.permission import permission_json, say_permission
 
 
 def explain(
@@ -14,6 +16,7 @@ def explain(
     fields: calls.Fields = None,
     payload_file: calls.PayloadFile = None,
     active: calls.Active = None,
+    mode: calls.Mode = None,
     scope: options.ScopeFilter = None,
     project: options.Project = None,
     settings: options.FlagSettings = None,
@@ -36,9 +39,17 @@ def explain(
         fields=fields,
         payload_file=payload_file,
     )
-    payload = calls.build_payload(event, setup.places.project, call)
+    payload = calls.in_mode(calls.build_payload(event, setup.places.project, call), mode)
     matches = calls.find_matches(setup, event, payload, active, scope)
+    inquiry = None
+    if event.name == "PreToolUse":
+        inquiry = calls.inquiry_into(Permissions(setup, mode), payload)
     if output == "json":
-        terminal.say_json({"handlers": [firing.match_json(match) for match in matches]})
-    else:
-        firing.say_matches(setup.places, event, payload, matches)
+        answer: dict[str, object] = {"handlers": [firing.match_json(match) for match in matches]}
+        if inquiry:
+            answer["permission"] = permission_json(setup.places, inquiry.ruling)
+        terminal.say_json(answer)
+        return
+    firing.say_matches(setup.places, event, payload, matches)
+    if inquiry:
+        say_permission(inquiry, "Apart from hooks: ")

@@ -7,6 +7,7 @@ from claude_hooks.changes import documents
 from claude_hooks.errors import CommandError
 from claude_hooks.install import git
 from claude_hooks.install.editor import Editor
+from claude_hooks.install.rule_remarks import other_places
 from claude_hooks.jsontext.document import JsonPath, dotted, lookup
 from claude_hooks.jsontext.edits import END, Delete, Edit, Put
 from claude_hooks.settings import key_paths
@@ -88,6 +89,8 @@ def remove_items(editor: Editor, path: JsonPath, texts: list[str]) -> bool:
     for text, item in zip(texts, items, strict=True):
         if item not in present:
             advice = did_you_mean(text, [entry for entry in present if isinstance(entry, str)])
+            if places := other_places(editor, path, text):
+                advice = f" It stands in {places}; name that with --scope."
             raise CommandError(
                 f"{dotted(path)} in {editor.layer} scope does not hold {text}.{advice}"
             )

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from claude_hooks.errors import CommandError
@@ -71,6 +71,27 @@ def apply(document: Document, *edits: Edit) -> Document:
     while pending:
         document, pending = _apply_batch(document, style, pending)
     return document
+
+
+def without_items(document: Document, path: JsonPath, indexes: Container[int]) -> Document:
+    """Many items of one list go in a single splice. `apply` would parse again after each."""
+    parent = document.node(path)
+    siblings = document.children(parent)
+    kept = [index for index in range(len(siblings)) if index not in indexes]
+    if kept:
+        first = siblings[kept[0]]
+        pieces = [document.text[first.start : first.end]]
+        # Each later item brings the comma and the spaces that stand before it.
+        pieces += [
+            document.text[siblings[index - 1].end : siblings[index].end] for index in kept[1:]
+        ]
+        change = Splice(siblings[0].start, siblings[-1].end, "".join(pieces))
+    else:
+        change = Splice(parent.start + 1, parent.end - 1, "")
+    expected = copy.deepcopy(document.value)
+    items = lookup(expected, path)
+    items[:] = [items[index] for index in kept]
+    return _checked(splice(document.text, [change]), expected)
 
 
 def _apply_batch(

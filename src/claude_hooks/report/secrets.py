@@ -62,7 +62,18 @@ def _tracked_spans(text: str) -> Iterator[tuple[int, int]]:
 def _spans(text: str) -> list[tuple[int, int]]:
     if _revealed:
         return []
-    return [*_spans_by_look(text), *_tracked_spans(text)]
+    spans = _spans_by_look(text)
+    if spans and "Bash(" in text:
+        spans = list(_without_ends_of_rules(text, spans))
+    return [*spans, *_tracked_spans(text)]
+
+
+def _without_ends_of_rules(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The `:*)` of `Bash(gh auth:*)` is no credential, and no part of one."""
+    for start, end in spans:
+        value = re.sub(r":?\*?\)\Z", "", text[start:end])
+        if value:
+            yield start, start + len(value)
 
 
 def mask_text(text: str) -> str:

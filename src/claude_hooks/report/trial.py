@@ -8,7 +8,9 @@ from claude_hooks.dispatch.answers.breakage import Breakage
 from claude_hooks.dispatch.answers.verdict import Run, Verdict
 from claude_hooks.dispatch.matching.firing import Match
 from claude_hooks.dispatch.running.payloads import Payload
+from claude_hooks.permissions.hints import Inquiry
 from claude_hooks.report.firing import INDENT, describe_call, hook_json, match_json, say_hook
+from claude_hooks.report.permission import say_permission
 from claude_hooks.report.terminal import Styled, one_line, printable, say
 from claude_hooks.settings.places import Places
 from claude_hooks.spec import answers as spec
@@ -124,12 +126,7 @@ def _shortened(text: str) -> str:
 
 
 def say_trial(
-    places: Places,
-    event: Event,
-    payload: Payload,
-    verdict: Verdict,
-    runs: list[Run],
-    matches: list[Match],
+    places: Places, event: Event, payload: Payload, runs: list[Run], matches: list[Match]
 ) -> None:
     say(Styled(describe_call(event, payload), "bold"))
     for run in runs:
@@ -140,7 +137,16 @@ def say_trial(
         say(f"{handlers} did not fire; `claude-hooks explain` with the same call says why.")
     elif not runs:
         say(f"There are no {event.name} handlers.")
-    _say_verdict(event, verdict)
+
+
+def say_verdict(event: Event, verdict: Verdict, runs: list[Run], inquiry: Inquiry | None) -> None:
+    """`verdict` is that of the hooks alone. `inquiry` adds the permission rules."""
+    if inquiry and not verdict.blocked and inquiry.ruling.decision == "deny":
+        say(Styled("Blocked", "red"), f" (deny): {event.blocks}.")
+    else:
+        _say_hooks_verdict(event, verdict)
+    if inquiry and not verdict.blocked:
+        say_permission(inquiry, "Permission:    ")
     if unknown := sum(run.result.ending in ("not-run", "gave-up") for run in runs):
         say(f"This leaves out {count(unknown, 'handler')} whose answer is unknown.")
 
@@ -171,7 +177,7 @@ def _status(run: Run) -> str:
     return f"exit {result.exit_code}"
 
 
-def _say_verdict(event: Event, verdict: Verdict) -> None:
+def _say_hooks_verdict(event: Event, verdict: Verdict) -> None:
     if verdict.blocked:
         say(Styled("Blocked", "red"), f" ({verdict.decision}): {event.blocks}.")
     else:

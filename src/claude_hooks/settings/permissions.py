@@ -27,7 +27,7 @@ def why_rejected(rule: object, list_name: str) -> str | None:
         return f"the parentheses are empty; {tool} alone covers every call"
     if why := _why_bad_tool(tool, list_name):
         return why
-    if specifier:
+    if specifier and specifier != "*":
         return _why_bad_specifier(tool, specifier)
     return None
 

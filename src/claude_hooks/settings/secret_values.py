@@ -30,7 +30,7 @@ class Secret(NamedTuple):
 def secrets_in(value: Any, name: str = "", parent: str = "") -> Iterator[Secret]:
     """Those that a text may not show by its look alone.
 
-    Commands and rules are left out, as they do show it.
+    Commands are left out, as they do show it. So are rules without escaped quotes.
     """
     if isinstance(value, dict):
         for key, item in value.items():
@@ -41,6 +41,8 @@ def secrets_in(value: Any, name: str = "", parent: str = "") -> Iterator[Secret]
     elif isinstance(value, list):
         for item in value:
             yield from secrets_in(item, name, parent)
+    elif parent == "permissions" and isinstance(value, str) and '\\"' in value:
+        yield from (Secret("", value[start:end]) for start, end in _spans(value))
     elif parent in _NAMED_VALUES or concerns_credentials(name):
         for start, end in spans_of_value(value, name, parent):
             yield from _with_parts(Secret(name, str(value)[start:end]))

@@ -16,12 +16,14 @@ from claude_hooks.wizard.managing import ask_change
 from claude_hooks.wizard.proposal import Proposal
 from claude_hooks.wizard.recommending import say_survey
 from claude_hooks.wizard.survey import survey_project
+from claude_hooks.wizard.tidying import ask_tidying
 
 _MENU = {
     "templates": "Install ready-made hooks",
     "own": "Build a hook of my own",
     "manage": "Switch off, move or remove hooks",
     "fix": "Check the set-up, and go through the fixes",
+    "tidy": "Tidy the permission rules",
     "quit": "Quit",
 }
 
@@ -37,6 +39,7 @@ def converse(plan: Plan, scope: str | None, dry_run: bool) -> Proposal | None:
         "own": lambda draft: ask_own_hook(draft, scope),
         "manage": ask_change,
         "fix": ask_fixes,
+        "tidy": ask_tidying,
     }
     default = "fix" if any(source.dropped_by for source in setup.sources) else "templates"
     while (job := asking.choose("What would you like to do?", _MENU, default)) != "quit":

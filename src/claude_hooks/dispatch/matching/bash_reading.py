@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 MAX_LENGTH = 10_000
-_UNKNOWN = "\0"
+UNKNOWN = "\0"
 """Stands for text that only running the command can tell."""
 _ODD_TEXT = (
     # Control characters, and spaces outside ASCII.
@@ -55,12 +55,28 @@ Scope = dict[str, str]
 class Command(NamedTuple):
     words: list[str]
     text: str
+    variables: tuple[str, ...] = ()
+    """The names that are assigned in front of it."""
+    globs: tuple[str, ...] = ()
+    """The words that have a wildcard outside quotes."""
+
+
+class Redirect(NamedTuple):
+    operator: str
+    target: str
+    """A file, not a descriptor."""
 
 
 class Reading(NamedTuple):
     commands: list[Command]
     doubt: str | None = None
     """What the client cannot follow. Of any commands beside it, only the names are known."""
+    redirects: tuple[Redirect, ...] = ()
+    has_subshell: bool = False
+    has_background: bool = False
+    has_pipe: bool = False
+    has_assignment: bool = False
+    """It sets a variable as a statement of its own."""
 
 
 class _Unclear(Exception):
@@ -88,7 +104,14 @@ def read(text: str, home: str) -> Reading:
         return Reading([], unclear.what)
     except RecursionError:
         return Reading([], "such deep nesting")
-    return Reading(reader.commands)
+    return Reading(
+        reader.commands,
+        redirects=tuple(reader.redirects),
+        has_subshell=reader.has_subshell,
+        has_background=reader.has_background,
+        has_pipe=reader.has_pipe,
+        has_assignment=reader.has_assignment,
+    )
 
 
 def _odd_text(text: str) -> re.Match[str] | None:
@@ -113,12 +136,18 @@ class _Reader:
     def __init__(self, home: str) -> None:
         self.home = home
         self.commands: list[Command] = []
+        self.redirects: list[Redirect] = []
+        self.has_subshell = False
+        self.has_background = False
+        self.has_pipe = False
+        self.has_assignment = False
 
     def statement(self, node: "Node", scope: Scope) -> None:
         match node.type:
             case "command" | "declaration_command" | "unset_command":
                 self._command(node, scope)
             case "variable_assignment":
+                self.has_assignment = True
                 self._assign(node, scope, alone=True)
             case "redirected_statement":
                 self._redirected(node, scope)
@@ -128,6 +157,7 @@ class _Reader:
             case "for_statement":
                 self._loop(node, dict(scope))
             case "subshell" | "if_statement" | "while_statement":
+                self.has_subshell |= node.type == "subshell"
                 self._sequence(node, dict(scope))
             case kind if kind in _SEQUENCES:
                 self._sequence(node, scope)
@@ -138,6 +168,8 @@ class _Reader:
         before = dict(scope)
         for child in node.children:
             if child.type in ("||", "|", "|&", "&"):
+                self.has_background |= child.type == "&"
+                self.has_pipe |= child.type in ("|", "|&")
                 # What was set to the left of these may not reach the right.
                 scope = dict(before)
             elif child.is_named:
@@ -172,15 +204,20 @@ class _Reader:
             self._word(parts[0], scope)  # Raises if the word is unclear.
             is_clear = True
         else:
-            is_clear = len(parts) == 1 and self._is_known_target(node, parts[0], scope)
+            is_clear = len(parts) == 1 and self._read_target(node, parts[0], scope)
         if not is_clear:
             raise _unclear(node)
 
-    def _is_known_target(self, redirect: "Node", target: "Node", scope: Scope) -> bool:
+    def _read_target(self, redirect: "Node", target: "Node", scope: Scope) -> bool:
+        """Whether the file is known."""
         pieces = target.children if target.type == "concatenation" else [target]
         if any(map(_is_bare_variable, pieces)) or _has_comment_after(redirect):
             return False
-        return _UNKNOWN not in self._word(target, scope)
+        name = self._word(target, scope)
+        operator = next(child.type for child in redirect.children if not child.is_named)
+        if not (operator.endswith("&") and name.isdecimal()):
+            self.redirects.append(Redirect(operator, name))
+        return UNKNOWN not in name
 
     def _command(self, node: "Node", scope: Scope) -> None:
         words = self._command_words(node, scope)
@@ -188,11 +225,17 @@ class _Reader:
         if _is_unclear_builtin(name, arguments):
             raise _unclear(node)
         if name in ("read", "unset"):
-            scope.update(dict.fromkeys(arguments, _UNKNOWN))
+            scope.update(dict.fromkeys(arguments, UNKNOWN))
         text = _text(node)
         if re.search(r"\$[A-Za-z_]|\n", text):
             text = " ".join(words)
-        self.commands.append(Command(words, text))
+        assignments = [child for child in node.children if child.type == "variable_assignment"]
+        if node.type != "command":
+            assignments = []
+        variables = tuple(_text(assignment.children[0]) for assignment in assignments)
+        arguments_with_globs = filter(_has_glob, node.children_by_field_name("argument"))
+        globs = tuple(re.sub("[\"']", "", _text(argument)) for argument in arguments_with_globs)
+        self.commands.append(Command(words, text, variables, globs))
 
     def _command_words(self, node: "Node", scope: Scope) -> list[str]:
         words = []
@@ -219,7 +262,7 @@ class _Reader:
             value = self._unsplit_word(part, scope)
         is_reassigned = name in scope and operator.type == "="
         if self.commands or "~" in value or is_reassigned:
-            scope[name] = _UNKNOWN
+            scope[name] = UNKNOWN
         else:
             scope[name] = scope.get(name, "") + value
         return f"{name}={value}"
@@ -247,7 +290,7 @@ class _Reader:
             case "concatenation":
                 return self._concatenation(node, scope)
             case "arithmetic_expansion" if re.fullmatch(_CONSTANT_ARITHMETIC, text):
-                return _UNKNOWN
+                return UNKNOWN
             case kind if kind in _LITERALS:
                 return re.sub(r"\\(.)", r"\1", text)
             case kind if not node.is_named and kind not in ("$", "``"):
@@ -272,7 +315,7 @@ class _Reader:
         if _has_brace_expansion(node):
             raise _unclear(node)
         value = "".join(self._word(child, scope) for child in node.children)
-        if value.startswith("-") and _UNKNOWN in value:
+        if value.startswith("-") and UNKNOWN in value:
             raise _unclear(node)
         return value
 
@@ -287,8 +330,8 @@ class _Reader:
                 value += _unescape(source[offset:start]) + self._quoted_expansion(child, scope)
                 offset = child.end_byte - node.start_byte
         value += _unescape(source[offset:-1])
-        known_length = len(value.replace(_UNKNOWN, ""))
-        if _UNKNOWN in value and (known_length < 2 or value.startswith("-")):
+        known_length = len(value.replace(UNKNOWN, ""))
+        if UNKNOWN in value and (known_length < 2 or value.startswith("-")):
             raise _unclear(node, is_expansion=True)
         return value
 
@@ -297,12 +340,12 @@ class _Reader:
         if node.type != "command_substitution" or not heredoc:
             return self._unsplit_word(node, scope)
         if "\n" in heredoc["body"]:
-            return f"\n\n{_UNKNOWN}"
+            return f"\n\n{UNKNOWN}"
         return heredoc["body"]
 
     def _substitute(self, node: "Node", scope: Scope) -> str:
         self._sequence(node, dict(scope))
-        return _UNKNOWN
+        return UNKNOWN
 
     def _variable(self, node: "Node", scope: Scope) -> str:
         name = _text(node).strip()[1:]
@@ -311,7 +354,7 @@ class _Reader:
         if name == "HOME":
             return self.home
         if name in shell_words.SHELL_VARIABLES:
-            return _UNKNOWN
+            return UNKNOWN
         raise _unclear(node, is_expansion=True)
 
 
@@ -325,6 +368,12 @@ def _is_unclear_builtin(name: str, arguments: list[str]) -> bool:
     if name in ("read", "unset"):
         return any(map(_is_steering, arguments))
     return name == "}"
+
+
+def _has_glob(node: "Node") -> bool:
+    if node.type == "concatenation":
+        return any(map(_has_glob, node.children))
+    return node.type == "word" and bool(re.search(r"(?<!\\)[*?\[]", _text(node)))
 
 
 def _has_brace_expansion(node: "Node") -> bool:

@@ -33,7 +33,7 @@ def reading_matches(pattern: str, reading: Reading) -> bool:
     if reading.doubt and not (reading.commands and _names_only_a_program(pattern)):
         return True
     for command in reading.commands:
-        if any(pattern_matches(pattern, text) for text in _spellings(command)):
+        if any(pattern_matches(pattern, text) for text in spellings(command)):
             return True
     return False
 
@@ -46,7 +46,7 @@ def _names_only_a_program(pattern: str) -> bool:
     return bool(re.fullmatch(r"[^\s*?\[]+ ?\*", pattern))
 
 
-def _spellings(command: Command) -> Iterator[str]:
+def spellings(command: Command) -> Iterator[str]:
     """The command as written, without its quotes, and without the wrappers around it."""
     yield command.text
     for words in (command.words, _unwrap(command.words)):

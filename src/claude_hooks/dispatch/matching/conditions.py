@@ -3,19 +3,17 @@
 import os
 import posixpath
 import re
-import warnings
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from claude_hooks.dispatch.matching import bash_reading, command_rules, regexes
+from claude_hooks.dispatch.matching import bash_reading, command_rules
+from claude_hooks.dispatch.matching.path_rules import as_posix, gitignore_matches
 from claude_hooks.spec import tools
 from claude_hooks.spec.event import Event
 from claude_hooks.wording import closest
 
 PATTERN_TOOLS = (*tools.SHELL_TOOLS, *tools.FILE_TOOLS, *tools.SEARCH_TOOLS)
 """With any other tool, a rule that has a pattern never matches."""
-_HARMLESS_STARS = 3
-"""With more, a path pattern could backtrack for long."""
 
 
 class Rule(NamedTuple):
@@ -143,10 +141,7 @@ class ToolCall:
         return {path}
 
     def _posix(self, path: str) -> str:
-        if self.platform != "win32":
-            return path
-        path = path.replace("\\", "/")
-        return re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", path)
+        return as_posix(path, self.platform)
 
     def _path_matches(self, pattern: str, path: str) -> bool:
         """As a gitignore line below its anchor, or else as a wildcard over the whole path."""
@@ -158,7 +153,7 @@ class ToolCall:
         folder = self._posix(anchor).rstrip("/") + "/"
         if not path.startswith(folder):
             return False
-        return _is_ignored(line.lower(), path.removeprefix(folder).lower())
+        return gitignore_matches(line.lower(), path.removeprefix(folder).lower())
 
     def _split_anchor(self, pattern: str) -> tuple[str, str]:
         """The folder that a pattern starts from, and the rest of the pattern."""
@@ -167,23 +162,3 @@ class ToolCall:
         if pattern.startswith("~/"):
             return self.home, pattern[1:]
         return self.cwd, pattern.removeprefix("./")
-
-
-def _is_ignored(line: str, relative: str) -> bool:
-    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
-
-    try:
-        # Python warns of the `[[` in a name such as [[...slug]].
-        # The client has no negated character classes.
-        with warnings.catch_warnings(action="ignore"):
-            pattern = GitIgnoreBasicPattern(re.sub("/+", "/", line).replace("[!", r"[\!"))
-    except (ValueError, re.error):
-        return False
-    if not (pattern.include and pattern.regex):
-        return False
-    # As in git, whatever lies in a folder that matches is matched too.
-    paths = [relative[: end.start()] for end in re.finditer("/|$", relative)]
-    if len(re.findall(r"\*+", line)) <= _HARMLESS_STARS:
-        return any(map(pattern.regex.search, paths))
-    regex = pattern.regex.pattern
-    return not regexes.syntax_error(regex) and any(regexes.search(regex, path) for path in paths)

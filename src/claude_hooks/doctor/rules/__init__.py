@@ -9,6 +9,7 @@ MODULES = (
     "settings.structure",
     "settings.keys",
     "settings.permissions",
+    "settings.permission_lists",
     "settings.placement",
     "settings.layers",
     "settings.sandbox",

@@ -16,9 +16,10 @@ from claude_hooks.doctor.analysis import hooks
 from claude_hooks.doctor.problem import Fix, Location, Problem, at
 from claude_hooks.doctor.rules.hooks.wrong_names import wrong_name, wrong_server
 from claude_hooks.doctor.snapshot import Snapshot
-from claude_hooks.jsontext.document import JsonPath, lookup
+from claude_hooks.jsontext.document import JsonPath
 from claude_hooks.jsontext.edits import Edit, Put
-from claude_hooks.settings.source import Hook, Source
+from claude_hooks.settings.mcp_servers import project_servers
+from claude_hooks.settings.source import Hook
 from claude_hooks.spec.event import Event
 
 Category = Literal[
@@ -129,11 +130,7 @@ def _diagnose_server(snapshot: Snapshot, matcher: str) -> _Diagnosis | None:
 
 
 def _declared_servers(snapshot: Snapshot) -> list[str]:
-    source = Source.read("project", snapshot.places.project / ".mcp.json", snapshot.files)
-    servers = lookup(source.value, ("mcpServers",))
-    if not isinstance(servers, dict):
-        return []
-    return list(servers)
+    return project_servers(snapshot.setup)
 
 
 def _names_custom_agent(snapshot: Snapshot, event: Event, matcher: str) -> bool:

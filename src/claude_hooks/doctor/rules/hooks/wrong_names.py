@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from claude_hooks.dispatch.matching import matchers
 from claude_hooks.dispatch.matching.matcher_problems import MatcherProblem
+from claude_hooks.settings.mcp_servers import as_in_tool_names
 from claude_hooks.spec import tools
 from claude_hooks.spec.event import Event
 from claude_hooks.spec.events import EVENTS
@@ -46,7 +47,7 @@ def wrong_name(event: Event, matcher: str) -> MatcherProblem | None:
 
 def wrong_server(matcher: str, servers: list[str]) -> MatcherProblem | None:
     """A server that the project declares, spelt otherwise than in the names of its tools."""
-    spellings = [re.sub(r"[^A-Za-z0-9_-]", "_", server) for server in servers]
+    spellings = list(map(as_in_tool_names, servers))
     for name in re.findall(_MCP_SERVER, matcher):
         if name in spellings:
             continue

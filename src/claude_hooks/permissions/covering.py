@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from claude_hooks.dispatch.matching import bash_reading
 from claude_hooks.dispatch.matching.command_rules import pattern_matches
@@ -23,26 +24,29 @@ class RuleIndex:
         self._permissions = permissions
         self._by_key: dict[tuple[str, ...], list[Rule]] = {}
         for rule in rules:
-            self._by_key.setdefault(_key(rule), []).append(rule)
+            self._by_key.setdefault(_key(rule.tool, rule.pattern), []).append(rule)
 
     def covering(self, narrow: Rule) -> Iterator[Rule]:
         """The widest first. A repeat of the rule is among them."""
-        key = _key(narrow)
+        if not self._by_key:
+            return
+        key = _key(narrow.tool, narrow.pattern)
         for length in range(len(key) + 1):
             for wide in self._by_key.get(key[:length], ()):
                 if wide is not narrow and covers(self._permissions, wide, narrow):
                     yield wide
 
 
-def _key(rule: Rule) -> tuple[str, ...]:
+@lru_cache(4096)
+def _key(tool: str, pattern: str | None) -> tuple[str, ...]:
     """The tool, and the whole words or folders that the pattern starts with."""
-    if rule.tool.startswith("mcp__") or "*" in rule.tool:
-        return _whole_parts(rule.tool, "__")
-    pattern = (rule.pattern or "*").removeprefix("./").lower()
-    if rule.tool == "WebFetch":
-        pattern = " ".join(reversed(pattern.removeprefix("domain:").split(".")))
-    parts = _whole_parts(re.sub(r":\*$", " *", pattern), r"[\s/]+")
-    return rule.tool, *parts[:_LONGEST_KEY]
+    if tool.startswith("mcp__") or "*" in tool:
+        return _whole_parts(tool, "__")
+    text = (pattern or "*").removeprefix("./").lower()
+    if tool == "WebFetch":
+        text = " ".join(reversed(text.removeprefix("domain:").split(".")))
+    parts = _whole_parts(re.sub(r":\*$", " *", text), r"[\s/]+")
+    return tool, *parts[:_LONGEST_KEY]
 
 
 def _whole_parts(pattern: str, separator: str) -> tuple[str, ...]:

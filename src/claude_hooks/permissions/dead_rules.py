@@ -1,6 +1,7 @@
 """Rules that the client accepts, but that match nothing, or less than they seem to."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from claude_hooks.permissions.command_patterns import has_wildcard
@@ -51,6 +52,7 @@ def is_leftover(rule: Rule) -> bool:
     return bool(re.match(f"(?s){_CONTINUES_A_STATEMENT}|{_OPENS_A_STATEMENT}", rule.pattern))
 
 
+@lru_cache(4096)
 def defect_of(rule: Rule) -> Defect | None:
     """For a valid rule."""
     if not tools.is_known(rule.tool) and (proper := tools.with_proper_case(rule.text)) != rule.text:

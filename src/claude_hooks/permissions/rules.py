@@ -2,8 +2,8 @@
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -49,15 +49,18 @@ class Rule(NamedTuple):
         return why_rejected(self.text, self.decision) is None
 
 
-def rules_in(source: Source) -> Iterator[Rule]:
-    """As they are written, even if the client skips them."""
+@lru_cache(16)
+def rules_in(source: Source) -> list[Rule]:
+    """As they are written, even if the client skips them. The list is shared."""
+    rules = []
     for decision in DECISIONS:
         texts = lookup(source.value, ("permissions", decision))
         if not isinstance(texts, list):
             continue
         for position, text in enumerate(texts):
             if isinstance(text, str):
-                yield Rule.parse(decision, text, source, position)
+                rules.append(Rule.parse(decision, text, source, position))
+    return rules
 
 
 class Permissions:

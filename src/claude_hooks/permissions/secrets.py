@@ -1,6 +1,7 @@
 """Credentials that "don't ask again" has saved along with a command."""
 
 import re
+from functools import lru_cache
 
 from claude_hooks.permissions.rules import Rule
 from claude_hooks_runtime import credentials
@@ -10,5 +11,9 @@ _NO_VALUE = r"\W*(?:\*|\$)|\W*$"
 
 
 def holds_secret(rule: Rule) -> bool:
-    text = (rule.pattern or "").removesuffix(":*")
+    return _has_credential((rule.pattern or "").removesuffix(":*"))
+
+
+@lru_cache(4096)
+def _has_credential(text: str) -> bool:
     return any(not re.match(_NO_VALUE, text[start:end]) for start, end in credentials.spans(text))

@@ -32,7 +32,7 @@ def spare_rules(overlaps: Overlaps, sources: list[Source]) -> list[Removal]:
     removals: dict[Rule, Removal] = {}
     # From the last to the first, so that of two equal rules the first one stays.
     for source in reversed(sources):
-        for rule in reversed(list(rules_in(source))):
+        for rule in reversed(rules_in(source)):
             if removal := _never_matching(rule) or _redundant(overlaps, rule, removals):
                 removals[rule] = removal
     return list(reversed(removals.values()))

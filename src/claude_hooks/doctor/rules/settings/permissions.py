@@ -57,7 +57,7 @@ def ineffective_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
     also has its working form.
     """
     for source in snapshot.sources:
-        rules = list(rules_in(source))
+        rules = rules_in(source)
         present = {(each.decision, each.text) for each in rules}
         for each in rules:
             defect = defect_of(each)

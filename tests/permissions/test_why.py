@@ -109,6 +109,11 @@ def test_a_file_that_was_not_read_makes_it_probable(world):
     assert world.ok("why", "make").stdout.startswith("Probably asks")
 
 
+def test_a_denied_program_in_a_message_is_no_near_miss(world):
+    rules(world, deny=["Bash(curl *)"])
+    assert "Not applied" not in world.ok("why", "git commit -m 'drop curl here'").stdout
+
+
 def test_a_classifier_makes_it_probable(world):
     assert world.ok("why", "make", "--mode", "auto").stdout.startswith("Probably allowed")
 

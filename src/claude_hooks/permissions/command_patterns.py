@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from claude_hooks import shell
 from claude_hooks.dispatch.matching import command_rules
@@ -19,6 +19,7 @@ _SAFE_ASSIGNMENT = (
 _SAFE_START = rf"(?:{_SAFE_ASSIGNMENT})*(?:(?:{shell_words.TEXT_WRAPPERS})[ \t]+)*"
 
 
+@lru_cache(16)
 def commands_in(text: str) -> list[Command]:
     """Every simple command, also where the client cannot follow the line. Deny rules see these."""
     commands = []

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from claude_hooks.dispatch.matching.bash_reading import Command
 from claude_hooks.permissions import command_patterns, dead_rules, paths
 from claude_hooks.permissions.decision import HookDecision, decide
 from claude_hooks.permissions.rules import Permissions, Rule, rules_in
+from claude_hooks.permissions.suggestions import runs_anything
 from claude_hooks.permissions.tool_calls import ToolInput, covers_tool, path_of
 from claude_hooks.spec import tools
 
 _MOST_HINTS = 4
 _WORDS_COMPARED = 3
 _MOST_NAMES = 100
+_RUN_ELSEWHERE = ("docker", "find", "kubectl", "ssh")
 
 
 class Hint(NamedTuple):
@@ -129,7 +132,8 @@ class Inquiry:
 
     def _why_command_differs(self, rule: Rule, pattern: str) -> str | None:
         start = re.sub(r"[: ]?\*$", "", pattern)
-        for command in command_patterns.commands_in(self._command):
+        commands = command_patterns.commands_in(self._command)
+        for command in commands:
             spellings = command_patterns.restricting_spellings(command)
             if command_patterns.matching_rule([rule], spellings):
                 return self._why_match_is_not_enough(rule, command.text)
@@ -140,7 +144,7 @@ class Inquiry:
             if rule.decision != "allow" and _is_reworded(start.split(), command.words):
                 return "it matches only these words in this order; add a rule for each other form"
         is_mentioned = re.search(rf"(?<![\w-]){re.escape(start)}(?![\w-])", self._command)
-        if rule.decision != "allow" and is_mentioned:
+        if rule.decision != "allow" and is_mentioned and any(map(_runs_its_arguments, commands)):
             return "a rule does not see into an argument, as of bash -c, eval, npx or find -exec"
         return None
 
@@ -177,6 +181,11 @@ class Inquiry:
         if root != paths.absolute(self.permissions, "."):
             start = paths.show(self.permissions, root)
         return f"its pattern starts at {start}, and this path lies elsewhere"
+
+
+def _runs_its_arguments(command: Command) -> bool:
+    words = command.words
+    return words[0] in _RUN_ELSEWHERE or runs_anything(words[:1]) or runs_anything(words[:2])
 
 
 def _is_reworded(wanted: list[str], words: list[str]) -> bool:

@@ -149,7 +149,7 @@ def test_a_fix_that_needs_valid_json_is_asked_for_after_the_one_that_gives_it(wo
 def test_a_refusal_leads_back_to_the_menu(world):
     world.write(SETTINGS, {}).chmod(0o444)
     terminal = Terminal(world).answer("like to do").answer("Which hooks").answer("Who is it for")
-    assert terminal.answer("like to do", DOWN * 4 + ENTER).finish() == 0
+    assert terminal.answer("like to do", DOWN * 5 + ENTER).finish() == 0
     assert "read-only" in terminal.text
 
 

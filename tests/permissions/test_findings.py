@@ -4,7 +4,7 @@ import pytest
 
 from support.diagnosis import findings, found
 from support.permission_cases import LOCAL, USUAL_FILES, CaseWorld
-from support.world import LOCAL_SETTINGS, USER_SETTINGS
+from support.world import LOCAL_SETTINGS, SETTINGS, USER_SETTINGS
 
 # A deny rule, the rule that the doctor puts in its place, and a call that was meant.
 FIXES = [
@@ -72,3 +72,13 @@ def test_an_ask_rule_that_weakens_a_denial(world):
 def test_one_note_for_many_spare_rules(world):
     allow = ["Bash(make *)", "Bash(done)", *(f"Bash(make a{number})" for number in range(50))]
     assert found(world, lists(allow=allow)) == ["spare-permission-rules"]
+
+
+def test_lint_judges_only_the_rules_of_the_files_that_it_is_given(world):
+    world.write(SETTINGS, {"permissions": {"allow": ["Bash(bash:*)"]}})
+    world.write(LOCAL_SETTINGS, {"permissions": {"allow": ["Bash(sudo:*)"]}})
+    world.write("other.json", {"permissions": {"allow": ["Bash(node:*)"]}})
+    for name in (SETTINGS, LOCAL_SETTINGS, "other.json"):
+        reported = world.json("lint", name)["findings"]
+        files = [each["file"] for each in reported if each["rule"] == "allows-any-command"]
+        assert [world.path(file) for file in files] == [world.path(name)]

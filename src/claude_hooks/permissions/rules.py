@@ -77,7 +77,7 @@ class Permissions:
         self.ignored: list[tuple[Rule, str]] = []
         """The rules that the client leaves out, each with the reason."""
         self.rules: list[Rule] = []
-        for source in setup.layers:
+        for source in self.layers:
             for rule in rules_in(source):
                 if reason := self._why_ignored(rule):
                     self.ignored.append((rule, reason))

@@ -6,12 +6,13 @@ from claude_hooks.install.editor import Editor
 from claude_hooks.jsontext.document import JsonPath, lookup
 from claude_hooks.permissions.dead_rules import defect_of
 from claude_hooks.permissions.overlaps import Overlaps
-from claude_hooks.permissions.rules import DECISIONS, Permissions, Rule, rules_in
+from claude_hooks.permissions.rules import Permissions, Rule, rules_in
 from claude_hooks.permissions.secrets import holds_secret
 from claude_hooks.permissions.suggestions import allows_everything
 from claude_hooks.settings.setup import Setup
+from claude_hooks.spec.keys import PERMISSION_LISTS
 
-_LISTS = [("permissions", decision) for decision in DECISIONS]
+_LISTS = [("permissions", decision) for decision in PERMISSION_LISTS]
 
 
 def after_adding(editor: Editor, path: JsonPath, texts: list[str]) -> None:
@@ -36,10 +37,10 @@ def _remarks(overlaps: Overlaps, rule: Rule) -> Iterator[str]:
         advice = f"; write {defect.replacement}" if defect.replacement else ""
         yield f"{rule.text} does not do what it seems to: {defect.message}{advice}"
     elif other := next(overlaps.overriding(rule), None):
-        named = f"the {other.decision} rule {other.text} {overlaps.place(other, rule)}"
+        named = overlaps.name(other, rule)
         yield f"{rule.text} has no effect: it is overridden by {named}"
     elif other := overlaps.weakened_denial(rule):
-        named = f"the deny rule {other.text} {overlaps.place(other, rule)}"
+        named = overlaps.name(other, rule)
         yield f"{rule.text} wins over {named}, so Claude Code now asks about that command"
     elif other := next(overlaps.covering(rule, rule.decision), None):
         yield f"{rule.text} is already covered by {other.text} {overlaps.place(other, rule)}"

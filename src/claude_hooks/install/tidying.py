@@ -8,10 +8,11 @@ from claude_hooks.errors import CommandError
 from claude_hooks.jsontext.edits import Put, apply, without_items
 from claude_hooks.permissions import tidying
 from claude_hooks.permissions.overlaps import Overlaps
-from claude_hooks.permissions.rules import DECISIONS, Permissions
+from claude_hooks.permissions.rules import Permissions
 from claude_hooks.permissions.tidying import Offer, Removal
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Source
+from claude_hooks.spec.keys import PERMISSION_LISTS
 from claude_hooks.wording import count
 
 
@@ -58,7 +59,7 @@ def _without(source: Source, removals: list[Removal]) -> Source:
     merges = [Put(rule.path, wider) for wider, rule in firsts.items()]
     document = apply(documents.editable(source), *merges)
     deleted = {removal.rule for removal in removals} - set(firsts.values())
-    for decision in DECISIONS:
+    for decision in PERMISSION_LISTS:
         if indexes := {rule.position for rule in deleted if rule.decision == decision}:
             document = without_items(document, ("permissions", decision), indexes)
     return Source(source.layer, source.path, source.saved._replace(text=document.text))

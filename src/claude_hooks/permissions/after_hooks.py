@@ -4,7 +4,8 @@ from claude_hooks.dispatch.answers.verdict import Verdict
 from claude_hooks.dispatch.running.payloads import Payload
 from claude_hooks.permissions.decision import Ruling
 from claude_hooks.permissions.hints import Inquiry
-from claude_hooks.permissions.rules import DECISIONS, Permissions
+from claude_hooks.permissions.rules import Permissions
+from claude_hooks.spec.keys import PERMISSION_LISTS
 
 
 def inquiry_after(permissions: Permissions, payload: Payload, verdict: Verdict) -> Inquiry:
@@ -12,7 +13,7 @@ def inquiry_after(permissions: Permissions, payload: Payload, verdict: Verdict) 
     tool_input = verdict.updated_input
     if tool_input is None:
         tool_input = payload["tool_input"]
-    hooks_say = next((each for each in DECISIONS if each == verdict.decision), None)
+    hooks_say = next((each for each in PERMISSION_LISTS if each == verdict.decision), None)
     return Inquiry(permissions, payload["tool_name"], tool_input, hooks_say)
 
 

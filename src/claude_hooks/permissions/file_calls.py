@@ -5,6 +5,7 @@ import os
 from claude_hooks.permissions import paths
 from claude_hooks.permissions.rules import Permissions
 from claude_hooks.permissions.steps import Step, by_rule
+from claude_hooks_runtime.paths import is_within
 
 _OUTSIDE = "it is outside the working directories"
 
@@ -79,7 +80,7 @@ def _restriction(permissions: Permissions, path: str, in_shell: bool) -> Step | 
 
 def _rule_for(tool: str, permissions: Permissions, path: str) -> str | None:
     """None for the home folder and those above it, where a rule would cover every key."""
-    if paths.is_within(paths.absolute(permissions, "~"), path):
+    if is_within(paths.absolute(permissions, "~"), path):
         return None
     pattern = paths.pattern_for(permissions, paths.names_of(permissions, path)[-1])
     return f"{tool}({pattern}/**)" if os.path.isdir(path) else f"{tool}({pattern})"
@@ -88,6 +89,6 @@ def _rule_for(tool: str, permissions: Permissions, path: str) -> str | None:
 def _may_be_the_clients_own(permissions: Permissions, path: str) -> bool:
     """It keeps plans, memory and long output in places that Claude may use without a rule."""
     config_dir = permissions.places.machine.config_dir
-    if config_dir and paths.is_within(path, paths.absolute(permissions, str(config_dir))):
+    if config_dir and is_within(path, paths.absolute(permissions, str(config_dir))):
         return True
     return "/tmp/claude" in path

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from claude_hooks.permissions import command_patterns, dead_rules
 from claude_hooks.permissions.covering import RuleIndex
-from claude_hooks.permissions.rules import DECISIONS, Decision, Permissions, Rule
+from claude_hooks.permissions.rules import Decision, Permissions, Rule
+from claude_hooks.spec.keys import PERMISSION_LISTS
 
 _NOT_BOUND_BY_ASK_RULES = ("Read", "Edit", "Agent", "Skill")
 """An allow rule for these still counts somewhere, such as in the shell, beside an ask rule."""
@@ -18,7 +19,7 @@ class Overlaps:
             decision: RuleIndex(
                 permissions, [rule for rule in working if rule.decision == decision]
             )
-            for decision in DECISIONS
+            for decision in PERMISSION_LISTS
         }
         exceptions = [rule for rule in working if (rule.pattern or "").startswith("!")]
         self._have_exceptions = {(rule.source, rule.tool) for rule in exceptions}
@@ -51,6 +52,10 @@ class Overlaps:
         if denies_all or command_patterns.exact_rule(denials, [command]):
             return None
         return command_patterns.matching_rule(denials, [command])
+
+    def name(self, other: Rule, seen_from: Rule) -> str:
+        """As in "the deny rule Bash(make *) in this file"."""
+        return f"the {other.decision} rule {other.text} {self.place(other, seen_from)}"
 
     def place(self, other: Rule, seen_from: Rule) -> str:
         if other.source is seen_from.source:

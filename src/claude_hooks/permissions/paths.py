@@ -9,6 +9,7 @@ from typing import NamedTuple
 from claude_hooks.dispatch.matching.path_rules import as_posix, gitignore_matches
 from claude_hooks.permissions.rules import Decision, Permissions, Rule
 from claude_hooks.spec.builtin_permissions import PROTECTED_FILES, PROTECTED_FOLDERS
+from claude_hooks_runtime.paths import is_within
 
 GLOB = r"[*?\[]"
 _SPECIAL = r"\[.*?\]|[*?\\/\s]+"
@@ -57,10 +58,6 @@ def is_inside(permissions: Permissions, path: str) -> bool:
     ]
     names = names_of(permissions, path)
     return all(any(is_within(name, folder) for folder in folders) for name in names)
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
 def is_protected(permissions: Permissions, path: str) -> bool:

@@ -14,10 +14,9 @@ from claude_hooks.settings.client_state import is_trusted
 from claude_hooks.settings.permissions import why_rejected
 from claude_hooks.settings.setup import Setup
 from claude_hooks.settings.source import Source
-from claude_hooks.spec.keys import KEYS, MODES_IGNORED_IN_PROJECTS
+from claude_hooks.spec.keys import KEYS, MODES_IGNORED_IN_PROJECTS, PERMISSION_LISTS
 
 Decision = Literal["allow", "ask", "deny"]
-DECISIONS: tuple[Decision, ...] = ("allow", "ask", "deny")
 UNTRUSTED = "Claude Code does not trust this folder yet"
 
 
@@ -53,7 +52,7 @@ class Rule(NamedTuple):
 def rules_in(source: Source) -> list[Rule]:
     """As they are written, even if the client skips them. The list is shared."""
     rules = []
-    for decision in DECISIONS:
+    for decision in PERMISSION_LISTS:
         texts = lookup(source.value, ("permissions", decision))
         if not isinstance(texts, list):
             continue

@@ -9,6 +9,7 @@ from claude_hooks.permissions.file_calls import judge_change, judge_read
 from claude_hooks.permissions.operands import operands_of
 from claude_hooks.permissions.rules import Permissions
 from claude_hooks.permissions.steps import Step
+from claude_hooks_runtime.paths import is_within
 
 _WITHOUT_CD = "have Claude name the paths from the project's root, without cd"
 _VARIABLE_FOLDER = r'"?\$\{?\w+\}?"?/\*?'
@@ -28,7 +29,7 @@ def _is_vital(permissions: Permissions, name: str) -> bool:
     path = paths.absolute(permissions, re.sub(r"(^|/)\*$", r"\1.", name))
     if path.count("/") == 1 or path == paths.absolute(permissions, "~"):
         return True
-    return paths.is_within(paths.absolute(permissions, "."), path)
+    return is_within(paths.absolute(permissions, "."), path)
 
 
 def _as_part_of(command: str, step: Step) -> Step:

@@ -70,8 +70,7 @@ def _redundant(overlaps: Overlaps, rule: Rule, gone: Container[Rule]) -> Removal
     if rule.decision != "allow" or rule.tool == "Edit":
         return None
     if winner := next(filter(stays, overlaps.overriding(rule)), None):
-        named = f"the {winner.decision} rule {winner.text} {overlaps.place(winner, rule)}"
-        return Removal(rule, "overridden", f"{named} wins over it")
+        return Removal(rule, "overridden", f"{overlaps.name(winner, rule)} wins over it")
     return None
 
 

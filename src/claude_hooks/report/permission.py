@@ -7,10 +7,11 @@ from typing import Any
 from claude_hooks.permissions.decision import Ruling
 from claude_hooks.permissions.hints import Inquiry
 from claude_hooks.permissions.remedies import Remedy, remedy_for
-from claude_hooks.permissions.rules import DECISIONS, Rule
+from claude_hooks.permissions.rules import Rule
 from claude_hooks.permissions.steps import Step
 from claude_hooks.report.terminal import Styled, one_line, say, say_table
 from claude_hooks.settings.places import SCOPES, Places
+from claude_hooks.spec.keys import PERMISSION_LISTS
 
 _COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 _HEADLINES = {"allow": "allowed", "ask": "asks", "deny": "denied"}
@@ -51,7 +52,7 @@ def _parts(ruling: Ruling) -> list[Step]:
     strictest: dict[str, Step] = {}
     for step in ruling.steps:
         known = strictest.get(step.subject, step)
-        is_stricter = DECISIONS.index(step.decision) > DECISIONS.index(known.decision)
+        is_stricter = PERMISSION_LISTS.index(step.decision) > PERMISSION_LISTS.index(known.decision)
         strictest[step.subject] = step if is_stricter or step == ruling.cause else known
     return list(strictest.values())
 

@@ -4,7 +4,7 @@
 """
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Key(NamedTuple):
@@ -29,7 +29,7 @@ def _read_keys() -> dict[str, Key]:
 
 KEYS = _read_keys()
 
-PERMISSION_LISTS = ("allow", "ask", "deny")
+PERMISSION_LISTS: tuple[Literal["allow", "ask", "deny"], ...] = ("allow", "ask", "deny")
 MODES_IGNORED_IN_PROJECTS = ("auto", "bypassPermissions")
 
 TAKEN_WHOLE = {"fallbackModel", "modelPicker", "spellcheck"}

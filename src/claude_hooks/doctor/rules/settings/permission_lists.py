@@ -59,14 +59,13 @@ def overridden_permission_rule(snapshot: Snapshot) -> Iterator[Problem]:
         if winner := next(overlaps.overriding(each), None):
             yield _overridden(overlaps, each, winner)
         elif denial := overlaps.weakened_denial(each):
-            message = f"this wins over the deny rule {denial.text} {overlaps.place(denial, each)}"
+            message = f"this wins over {overlaps.name(denial, each)}"
             cost = "Claude Code asks about this very command, where it would deny it."
             yield Problem(_at(each), message, cost, "delete it, if the denial is what you want")
 
 
 def _overridden(overlaps: Overlaps, loser: Rule, winner: Rule) -> Problem:
-    place = overlaps.place(winner, loser)
-    message = f"the {winner.decision} rule {winner.text} {place} wins over this"
+    message = f"{overlaps.name(winner, loser)} wins over this"
     outcome = "denies" if winner.decision == "deny" else "asks about"
     cost = f"Claude Code still {outcome} these calls."
     remedy = f"delete this rule, or narrow the {winner.decision} rule"
